@@ -1,0 +1,130 @@
+# make            the libraries in build/lib and the programs in build/bin
+# make demo       a short exercise on a real site, with pictures
+# make test       unit, simulation and process tests; ONLY=word picks by name or file
+# make sanitize   the same under AddressSanitizer and UBSan
+# make fallback   the same with POSIX calls alone and no vector code
+# make lint       clang-format, clang-tidy, shellcheck, ESLint
+# make interop    checks against outside programs and real files; ONLY=word picks scripts
+# make bench      timings beside their baselines; ONLY=word picks programs
+
+BUILD     ?= build
+CFLAGS    ?= -O2 -g
+DT_CORPUS ?= ../shared/data
+
+WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
+            -Wformat=2 -Wvla -Wundef $(if $(CI),-Werror)
+# Contraction is off so that every machine computes the same bits from the same source.
+LANGUAGE := -std=c11 -D_XOPEN_SOURCE=700 -ffp-contract=off -fno-math-errno -pthread
+INCLUDES := -Iinclude -Isrc
+LDLIBS   += -lm
+
+sources = $(sort $(foreach dir,$(1),$(wildcard $(dir)/*.c $(dir)/*/*.c)))
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+library = $(BUILD)/lib/lib$(1).a
+
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+.SECONDARY:
+.PHONY: all demo test sanitize fallback lint format interop bench clean
+
+# Libraries, in link order. libdtservice is the daemons' own, and libdtutil everyone's.
+CLIENT_DIRS := src/services/client src/services/channel src/services/dis
+SERVICE_SOURCES := $(filter-out %/main.c $(call sources,$(CLIENT_DIRS)),$(call sources,src/services))
+LIBRARIES := $(foreach name,dtservice dtmodel dtclient dtdb dtutil,$(call library,$(name)))
+
+$(call library,dtservice): $(call objects,$(SERVICE_SOURCES))
+$(call library,dtmodel):   $(call objects,$(filter-out %/main.c,$(call sources,src/dtr)))
+$(call library,dtclient):  $(call objects,$(call sources,$(CLIENT_DIRS)))
+$(call library,dtdb):      $(call objects,$(call sources,src/dtdb))
+$(call library,dtutil):    $(call objects,$(call sources,src/util)) $(BUILD)/obj/tables.o
+
+$(LIBRARIES):
+	@mkdir -p $(@D)
+	@rm -f $@
+	$(AR) rcs $@ $^
+
+# $(call program,PATH,SOURCES)
+define program
+$(BUILD)/$(1): $(call objects,$(2)) $(LIBRARIES)
+	@mkdir -p $$(@D)
+	$$(CC) $$(CFLAGS) -pthread $$(LDFLAGS) -o $$@ $$^ $$(LDLIBS)
+PROGRAMS += $(BUILD)/$(1)
+endef
+
+# A program is named after its folder: src/services/terrain is terrainServ, src/dtr/crater is
+# craterDTR, tools/dtctl is dtctl. A client or a benchmark of one file is named after the file.
+folder = $(notdir $(patsubst %/,%,$(dir $(1))))
+$(foreach main,$(wildcard src/services/*/main.c), \
+    $(eval $(call program,bin/$(call folder,$(main))Serv,$(main))))
+$(foreach main,$(wildcard src/dtr/*/main.c), \
+    $(eval $(call program,bin/$(call folder,$(main))DTR,$(main))))
+$(foreach main,$(wildcard src/clients/*/main.c tools/*/main.c), \
+    $(eval $(call program,bin/$(call folder,$(main)),$(wildcard $(dir $(main))*.c))))
+$(foreach file,$(wildcard src/clients/*.c), \
+    $(eval $(call program,bin/$(basename $(notdir $(file))),$(file))))
+$(foreach file,$(wildcard tools/bench/*.c), \
+    $(eval $(call program,bench/$(basename $(notdir $(file))),$(file) \
+        $(call sources,tools/bench/support))))
+$(foreach file,$(wildcard tests/interop/*.c), \
+    $(eval $(call program,interop/$(basename $(notdir $(file))),$(file))))
+$(eval $(call program,tests/run,$(call sources,tests/support tests/unit tests/sim tests/process)))
+
+all: $(filter $(BUILD)/bin/%,$(PROGRAMS))
+
+$(BUILD)/obj/tests/%.o: INCLUDES += -Itests
+$(BUILD)/obj/%.o: %.c Makefile
+	@mkdir -p $(@D)
+	$(CC) $(LANGUAGE) $(WARNINGS) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+# The tables in data/ are built in, so that a program needs no file beside it.
+$(BUILD)/obj/tables.o: tools/embed.sh data $(wildcard data/*) src/util/tables.h
+	@mkdir -p $(@D)
+	sh tools/embed.sh $(wildcard data/*) >$(@:.o=.c)
+	$(CC) $(LANGUAGE) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) -c -o $@ $(@:.o=.c)
+
+C_FILES := $(call sources,src tools tests $(wildcard src/*/ tools/*/ tests/*/))
+C_FILES := $(sort $(subst //,/,$(C_FILES)))
+HEADERS := $(wildcard $(foreach dir,include src tools tests,$(dir)/*/*.h $(dir)/*/*/*.h))
+-include $(patsubst %.c,$(BUILD)/obj/%.d,$(C_FILES))
+
+WITH_PROGRAMS = PATH="$(abspath $(BUILD))/bin:$$PATH" DT_SOURCE="$(CURDIR)" \
+                DT_BUILD="$(abspath $(BUILD))" DT_CORPUS="$(abspath $(DT_CORPUS))"
+
+demo: all
+	$(BUILD)/bin/dtctl demo --out $(BUILD)/demo
+
+test: all $(BUILD)/tests/run
+	@$(WITH_PROGRAMS) $(BUILD)/tests/run $(ONLY)
+
+SANITIZERS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+sanitize:
+	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitize CFLAGS="-O1 -g $(SANITIZERS)"
+
+fallback:
+	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/fallback CPPFLAGS=-DDT_PORTABLE
+
+interop: all $(filter $(BUILD)/interop/%,$(PROGRAMS))
+	@$(WITH_PROGRAMS) bash tests/interop/run.sh $(ONLY)
+
+BENCHMARKS := $(filter $(BUILD)/bench/%,$(PROGRAMS))
+bench: all $(BENCHMARKS)
+	@for program in $(BENCHMARKS); do \
+	    case $${program##*/} in *$(ONLY)*) $(WITH_PROGRAMS) $$program || exit;; esac; \
+	done
+
+# clang-tidy is slow, so each file that passes leaves a mark.
+$(BUILD)/tidy/%.ok: %.c $(BUILD)/obj/%.o .clang-tidy
+	@mkdir -p $(@D)
+	@clang-tidy --quiet $< -- $(LANGUAGE) $(INCLUDES) -Itests >$@.log 2>&1 || { cat $@.log; false; }
+	@touch $@
+
+SCRIPTS := $(wildcard .ci/run tools/*.sh tests/interop/*.sh tests/interop/*/*.sh)
+lint: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(C_FILES))
+	@clang-format --dry-run --Werror $(C_FILES) $(HEADERS)
+	shellcheck -x $(SCRIPTS)
+
+format:
+	@clang-format -i $(C_FILES) $(HEADERS)
+
+clean:
+	rm -rf $(BUILD)

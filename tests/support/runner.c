@@ -1,0 +1,146 @@
+/* Runs the tests whose name or file holds one of the arguments, or all of them, a few at a time. */
+#include "support/check.h"
+#include "support/shell.h"
+
+#include "util/file.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    MAX_TESTS = 4096,
+    JOBS = 3,
+    TIMEOUT_S = 240,
+    SLOW_S = 5
+};
+
+typedef struct test {
+    const char *file, *name;
+    void (*run)(void);
+} test;
+
+typedef struct job {
+    const test *test; /* NULL when idle */
+    pid_t pid;
+    int64_t started_ns;
+    char folder[256];
+} job;
+
+static test tests[MAX_TESTS];
+static size_t test_count;
+static volatile sig_atomic_t interrupted;
+
+void test_register(const char *file, const char *name, void (*run)(void))
+{
+    if (test_count == MAX_TESTS)
+        abort();
+    tests[test_count++] = (test){file, name, run};
+}
+
+static void note_interrupt(int signal_number)
+{
+    interrupted = signal_number;
+}
+
+static _Noreturn void run_in_child(const job *started)
+{
+    /* A group of its own lets the runner end whatever the test leaves running. */
+    setpgid(0, 0);
+    signal(SIGINT, SIG_DFL);
+    signal(SIGTERM, SIG_DFL);
+    CHECK(chdir(started->folder) == 0 && setenv("DT_TEST_FOLDER", started->folder, 1) == 0);
+    int output = open("output", O_WRONLY | O_CREAT | O_APPEND, 0600);
+    CHECK(dup2(output, STDOUT_FILENO) >= 0 && dup2(output, STDERR_FILENO) >= 0);
+    close(output);
+    CHECK(freopen("/dev/null", "r", stdin) && mkdir("work", 0755) == 0 && chdir("work") == 0);
+    alarm(TIMEOUT_S);
+    started->test->run();
+    exit(0);
+}
+
+static void start(job *idle, const test *next)
+{
+    const char *temporary = getenv("TMPDIR");
+    snprintf(idle->folder, sizeof idle->folder, "%s/dt-test-XXXXXX",
+             temporary ? temporary : "/tmp");
+    CHECK(mkdtemp(idle->folder));
+    idle->test = next;
+    idle->started_ns = dt_clock_ns();
+    fflush(stdout);
+    idle->pid = fork();
+    CHECK(idle->pid >= 0);
+    if (idle->pid == 0)
+        run_in_child(idle);
+}
+
+static void show_failure(const job *ended, int status)
+{
+    printf("FAILED %s (%s)\n", ended->test->name, ended->test->file);
+    if (WIFSIGNALED(status))
+        printf("%s\n", WTERMSIG(status) == SIGALRM ? "timed out" : strsignal(WTERMSIG(status)));
+    printf("%s\n", shell("tail -n 60 '%s/output'", ended->folder)->out);
+}
+
+static bool finish(job *ended, int status)
+{
+    kill(-ended->pid, SIGKILL);
+    double seconds = (double)(dt_clock_ns() - ended->started_ns) / 1e9;
+    bool passed = WIFEXITED(status) && WEXITSTATUS(status) == 0;
+    if (!passed)
+        show_failure(ended, status);
+    else if (seconds >= SLOW_S)
+        printf("ok %s (%.0f s)\n", ended->test->name, seconds);
+    else
+        printf("ok %s\n", ended->test->name);
+    shell("cd '%s/work' && test -f ../afterwards && sh ../afterwards", ended->folder);
+    shell("chmod -R u+rwX '%s'; rm -rf '%s'", ended->folder, ended->folder);
+    ended->test = NULL;
+    return passed;
+}
+
+static bool is_chosen(const test *candidate, char **words)
+{
+    for (char **word = words; *word; word++)
+        if (strstr(candidate->name, *word) || strstr(candidate->file, *word))
+            return true;
+    return !*words;
+}
+
+int main(int argc, char **argv)
+{
+    (void)argc;
+    struct sigaction on_interrupt = {.sa_handler = note_interrupt};
+    sigaction(SIGINT, &on_interrupt, NULL);
+    sigaction(SIGTERM, &on_interrupt, NULL);
+
+    job jobs[JOBS] = {{0}};
+    size_t next = 0, running = 0, passed = 0, failed = 0;
+    for (;;) {
+        for (job *slot = jobs; slot < jobs + JOBS; slot++) {
+            while (next < test_count && !is_chosen(&tests[next], argv + 1))
+                next++;
+            if (interrupted && slot->test) {
+                kill(slot->pid, SIGKILL);
+            } else if (!interrupted && !slot->test && next < test_count) {
+                start(slot, &tests[next++]);
+                running++;
+            }
+        }
+        if (running == 0)
+            break;
+        int status;
+        pid_t pid = wait(&status);
+        for (job *slot = jobs; slot < jobs + JOBS; slot++) {
+            if (slot->test && slot->pid == pid) {
+                *(finish(slot, status) ? &passed : &failed) += 1;
+                running--;
+            }
+        }
+    }
+    printf("%zu passed, %zu failed\n", passed, failed);
+    return failed > 0 || passed == 0 || interrupted;
+}

@@ -1,0 +1,40 @@
+/* What the benchmarks share: timing, and one way to print a result beside its target. */
+#ifndef BENCH_H
+#define BENCH_H
+
+#include "util/clock.h"
+#include "util/error.h"
+
+#include <stddef.h>
+#include <sys/types.h>
+
+/* Ends the benchmark unless the call gives DT_OK. Hand it &bench_error. */
+extern dt_error bench_error;
+void bench_must(dt_status status);
+
+/* Moves into an empty folder, which is removed at the exit, and prints the title. */
+void bench_begin(const char *title);
+
+/* Runs a shell command that must succeed. */
+void bench_run(const char *format, ...) DT_PRINTF(1, 2);
+
+/* A shell command to run at the exit, before the folder goes. */
+void bench_afterwards(const char *format, ...) DT_PRINTF(1, 2);
+
+/* Sorts the samples. */
+double bench_median(double *samples, size_t count);
+
+/* Times the two in turn, `rounds` times each, and gives the median seconds of each. */
+void bench_pair(void (*ours)(void *), void (*baseline)(void *), void *context, size_t rounds,
+                double *ours_s, double *baseline_s);
+
+/* The CPU time that a running process has used. */
+double bench_cpu_seconds(pid_t pid);
+
+/* Prints a figure beside its baseline; the target is the most that their ratio may be. */
+void bench_ratio(const char *what, double ours, double baseline, const char *unit, double target);
+
+/* Prints a figure and the most that it may be; a target of 0 is none. */
+void bench_figure(const char *what, double value, const char *unit, double target);
+
+#endif
