@@ -1,0 +1,76 @@
+#include "util/raster_options.h"
+
+#include "util/text.h"
+
+#include <math.h>
+#include <strings.h>
+
+dt_status dt_parse_rect(void *rect, char *value, dt_error *error)
+{
+    double v[4];
+    if (!dt_parse_reals(value, v, 4))
+        return dt_fail(error, DT_INVALID, "\"%s\" is not 4 numbers; write X0,Y0,X1,Y1", value);
+    *(dt_rect *)rect =
+        (dt_rect){fmin(v[0], v[2]), fmin(v[1], v[3]), fmax(v[0], v[2]), fmax(v[1], v[3])};
+    return DT_OK;
+}
+
+static dt_status check_place(double lat, double lon, dt_error *error)
+{
+    if (fabs(lat) < 90 && fabs(lon) <= 180)
+        return DT_OK;
+    return dt_fail(error, DT_INVALID,
+                   "%.10g,%.10g is not on the globe; the latitude comes first, between -90 and "
+                   "90, then the longitude, from -180 to 180",
+                   lat, lon);
+}
+
+dt_status dt_parse_lat_lon(void *place, char *value, dt_error *error)
+{
+    double v[2];
+    if (!dt_parse_reals(value, v, 2))
+        return dt_fail(error, DT_INVALID, "\"%s\" is not 2 numbers; write LAT,LON in degrees",
+                       value);
+    DT_TRY(check_place(v[0], v[1], error));
+    *(dt_lat_lon *)place = (dt_lat_lon){v[0], v[1]};
+    return DT_OK;
+}
+
+dt_status dt_parse_import_bounds(void *import, char *value, dt_error *error)
+{
+    double v[4];
+    if (!dt_parse_reals(value, v, 4))
+        return dt_fail(error, DT_INVALID, "\"%s\" is not 4 numbers; write LAT,LON,LAT,LON", value);
+    DT_TRY(check_place(v[0], v[1], error));
+    DT_TRY(check_place(v[2], v[3], error));
+    if (v[0] == v[2] || v[1] == v[3])
+        return dt_fail(error, DT_INVALID, "\"%s\" has no area; give two opposite corners", value);
+
+    /* The short way round, which may cross the antimeridian. */
+    bool eastward = remainder(v[3] - v[1], 360) > 0;
+    dtdb_import *to = import;
+    to->crop_south_west = (dt_lat_lon){fmin(v[0], v[2]), eastward ? v[1] : v[3]};
+    to->crop_north_east = (dt_lat_lon){fmax(v[0], v[2]), eastward ? v[3] : v[1]};
+    return DT_OK;
+}
+
+dt_status dt_parse_import_epsg(void *import, char *value, dt_error *error)
+{
+    int64_t code;
+    if (!dt_parse_integer(value + (strncasecmp(value, "EPSG:", 5) == 0 ? 5 : 0), &code) ||
+        code < 1024 || code > 32766)
+        return dt_fail(error, DT_INVALID, "\"%s\" is not an EPSG code, such as 32633", value);
+    ((dtdb_import *)import)->epsg = (int32_t)code;
+    return DT_OK;
+}
+
+dt_status dt_parse_export_range(void *options, char *value, dt_error *error)
+{
+    double v[2];
+    if (!dt_parse_reals(value, v, 2) || !(v[0] < v[1]) || v[0] < -1e30 || v[1] > 1e30)
+        return dt_fail(error, DT_INVALID, "\"%s\" is not a range; write LOW,HIGH", value);
+    dtdb_export *to = options;
+    to->low = v[0];
+    to->high = v[1];
+    return DT_OK;
+}
