@@ -1,0 +1,135 @@
+/* Finding and reading tiles. commit.c writes them. The rules are those of README.md. */
+#ifndef DTDB_TILES_H
+#define DTDB_TILES_H
+
+#include "dtdb/database.h"
+
+/* What a search gives in place of a tile's number. */
+#define DTDB_ABSENT 0
+#define DTDB_ASTRAY UINT32_MAX /* the chain changed underfoot; search again */
+
+static inline uint64_t dtdb_tile_key(const dtdb_plane *plane, uint32_t x, uint32_t y)
+{
+    return plane->key | (uint64_t)y << 24 | x;
+}
+
+static inline dtdb_tile_id dtdb_tile_of_key(uint64_t key)
+{
+    return (dtdb_tile_id){key >> 48 & 0x7FFF, key & 0xFFFFFF, key >> 24 & 0xFFFFFF};
+}
+
+/* Neighbours along x share a cache line of buckets. */
+static inline uint32_t dtdb_tile_bucket(const dtdb *db, const dtdb_plane *plane, uint32_t x,
+                                        uint32_t y)
+{
+    return (plane->bucket + y * db->bucket_step + x) & db->bucket_mask;
+}
+
+uint32_t dtdb_chain_search(const dtdb *db, uint32_t bucket, uint64_t key);
+
+/* The number of a tile. A reader must check afterwards that it still is that tile. */
+static inline uint32_t dtdb_tile_find(const dtdb *db, const dtdb_plane *plane, uint32_t x,
+                                      uint32_t y)
+{
+    uint32_t bucket = dtdb_tile_bucket(db, plane, x, y);
+    uint32_t first = DTDB_ACQUIRE(db->buckets[bucket]);
+    if (first == 0)
+        return DTDB_ABSENT;
+    uint64_t key = dtdb_tile_key(plane, x, y);
+    if (first <= db->spec.max_tiles && DTDB_PEEK(db->heads[first].key) == key)
+        return first;
+    return dtdb_chain_search(db, bucket, key);
+}
+
+/* Whether a tile that was found absent may have existed at `version` (rule 5). */
+static inline bool dtdb_freed_since(const dtdb *db, uint32_t bucket, uint64_t version)
+{
+    return DTDB_PEEK(db->header->last_freeing) > version && DTDB_PEEK(db->freed[bucket]) > version;
+}
+
+/* Whether what has been read of a tile, or its absence, is as it was at `version` (rule 4). */
+static inline bool dtdb_tile_held(const dtdb *db, const dtdb_plane *plane, uint32_t x, uint32_t y,
+                                  uint32_t number, uint64_t version)
+{
+    if (number == DTDB_ABSENT)
+        return !dtdb_freed_since(db, dtdb_tile_bucket(db, plane, x, y), version);
+    return number != DTDB_ASTRAY && dtdb_sequence_after(&db->heads[number].sequence) <= 2 * version;
+}
+
+/* Where a detail post lies among its tile's stored words. */
+static inline size_t dtdb_stored_index(uint32_t column, uint32_t row)
+{
+    return (size_t)(row % DTDB_TILE_SIDE) * DTDB_STORED_SIDE + column % DTDB_TILE_SIDE;
+}
+
+/* The words at the corners of the cell whose south-west post is given; unchecked. */
+static inline void dtdb_tile_cell(const dtdb *db, const dtdb_plane *plane, uint32_t number,
+                                  uint32_t column, uint32_t row, uint32_t cell[4])
+{
+    if (number == DTDB_ABSENT || number == DTDB_ASTRAY) {
+        cell[0] = cell[1] = cell[2] = cell[3] = plane->blank;
+        return;
+    }
+    const dtdb_word *at = &db->words[number][dtdb_stored_index(column, row)];
+    cell[DTDB_SW] = DTDB_PEEK(at[0]);
+    cell[DTDB_SE] = DTDB_PEEK(at[1]);
+    cell[DTDB_NW] = DTDB_PEEK(at[DTDB_STORED_SIDE]);
+    cell[DTDB_NE] = DTDB_PEEK(at[DTDB_STORED_SIDE + 1]);
+}
+
+/* The same, checked. */
+dt_status dtdb_cell_read(const dtdb *db, const dtdb_plane *plane, uint32_t column, uint32_t row,
+                         uint32_t cell[4]);
+
+/* A private copy of a tile at one moment. An absent tile is blank. */
+typedef struct dtdb_tile_copy {
+    uint32_t words[DTDB_STORED_POSTS];
+} dtdb_tile_copy;
+
+dt_status dtdb_tile_read(const dtdb *db, dtdb_tile_id id, dtdb_tile_copy *copy, dt_error *error);
+
+static inline void dtdb_copy_cell(const dtdb_tile_copy *copy, uint32_t column, uint32_t row,
+                                  uint32_t cell[4])
+{
+    const uint32_t *at = &copy->words[dtdb_stored_index(column, row)];
+    cell[DTDB_SW] = at[0];
+    cell[DTDB_SE] = at[1];
+    cell[DTDB_NW] = at[DTDB_STORED_SIDE];
+    cell[DTDB_NE] = at[DTDB_STORED_SIDE + 1];
+}
+
+/* The last version that may have changed a tile's own posts, given the result of a search. */
+static inline uint64_t dtdb_tile_changed(const dtdb *db, dtdb_tile_id id, uint32_t number)
+{
+    if (number != DTDB_ABSENT)
+        return DTDB_PEEK(db->heads[number].changed);
+    if (DTDB_PEEK(db->header->last_freeing) == 0)
+        return 0;
+    return DTDB_PEEK(db->freed[dtdb_tile_bucket(db, &db->planes[id.layer], id.x, id.y)]);
+}
+
+/* Calls `visit` with each tile, of any layer, that has changed posts of its own, while it returns
+ * DT_OK. Returns the first other status. */
+dt_status dtdb_tiles_each(const dtdb *db, dt_status (*visit)(void *context, dtdb_tile_id id),
+                          void *context);
+
+/* The edit of a tile, or NULL. */
+const dtdb_tile_edit *dtdb_edits_find(const dtdb_edits *edits, dtdb_tile_id id);
+
+/* dtdb_edits_tile, with a new edit's words set to `fill`. */
+dtdb_tile_edit *dtdb_edits_filled(dtdb_edits *edits, dtdb_tile_id id, uint32_t fill);
+
+/* The word of an edit that leaves a post alone. */
+static inline uint32_t dtdb_idle_word(const dtdb_plane *plane)
+{
+    return plane->merge == DTDB_LATEST ? DTDB_UNTOUCHED : 0;
+}
+
+static inline uint32_t dtdb_word_edited(const dtdb_plane *plane, uint32_t word, uint32_t edit)
+{
+    if (plane->merge == DTDB_ADDITIVE)
+        return word + edit;
+    return edit == DTDB_UNTOUCHED ? word : edit;
+}
+
+#endif
