@@ -78,16 +78,16 @@ static dt_status check_layer(const dtdb_spec *spec, dtdb_layer_id id, dt_error *
         return dt_fail(error, DT_INVALID, "only a layer that merges by \"latest\" may fade");
     if (!layer->posts && !(fabsf(layer->constant) <= DTDB_MAX_VALUE))
         return dt_fail(error, DT_INVALID, "its constant, %g, is out of range", layer->constant);
-    if (layer->posts &&
-        (layer->columns < 2 || layer->rows < 2 || layer->columns > DTDB_MAX_SIDE ||
-         layer->rows > DTDB_MAX_SIDE || (uint64_t)layer->columns * layer->rows > MAX_BASE_POSTS))
+    if (layer->posts && (layer->columns < 2 || layer->rows < 2 ||
+                         layer->columns > DTDB_MAX_GRID_SIDE || layer->rows > DTDB_MAX_GRID_SIDE ||
+                         (uint64_t)layer->columns * layer->rows > MAX_BASE_POSTS))
         return dt_fail(error, DT_INVALID,
                        "a base has at least 2 by 2 posts and at most 2^32 in all, not %u by %u",
                        layer->columns, layer->rows);
 
     double spacing = dtdb_spec_spacing(spec, id);
     double longer = fmax(spec->extent.x1 - spec->extent.x0, spec->extent.y1 - spec->extent.y0);
-    double least = fmax(MIN_LENGTH_M, longer / (DTDB_MAX_SIDE - 2));
+    double least = fmax(MIN_LENGTH_M, longer / (DTDB_MAX_GRID_SIDE - 2));
     if (!(spacing >= least && spacing <= MAX_COORDINATE_M))
         return dt_fail(error, DT_INVALID,
                        "detail_spacing is %g m; over this extent it must be from %g to %g", spacing,

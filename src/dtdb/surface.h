@@ -14,7 +14,7 @@
 #define DTDB_SPOT_FRACTION ((UINT32_C(1) << DTDB_SPOT_BITS) - 1)
 
 /* The most posts along one side of any grid. */
-#define DTDB_MAX_SIDE (UINT32_C(1) << 28)
+#define DTDB_MAX_GRID_SIDE (UINT32_C(1) << 28)
 
 /* A place along one axis of a grid. */
 typedef struct dtdb_spot {
