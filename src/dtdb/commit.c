@@ -72,11 +72,11 @@ static void draft_tile(const dtdb *db, const stored_edit *edit, draft *tile)
     };
     const dtdb_plane *plane = &db->planes[edit->id.layer];
     uint32_t *words = tile->words;
-    tile->number = dtdb_tile_find(db, plane, edit->id.x, edit->id.y);
+    tile->number = dtdb_tile_find(plane, edit->id.x, edit->id.y);
     if (tile->number == DTDB_ABSENT)
         memset(words, (int)(plane->blank & 0xFF), sizeof tile->words);
     else
-        memcpy(words, (const void *)db->words[tile->number], sizeof tile->words);
+        memcpy(words, (const void *)db->store.words[tile->number], sizeof tile->words);
 
     outcome own = {0}, border = {0};
     for (size_t row = 0; row < SIDE; row++)
@@ -97,7 +97,7 @@ static uint32_t take_tile(dtdb *db)
     dtdb_pool *pool = &db->header->tiles;
     uint32_t number = pool->first_free;
     if (number) {
-        pool->first_free = DTDB_PEEK(db->heads[number].next_free);
+        pool->first_free = DTDB_PEEK(db->store.heads[number].next_free);
     } else {
         number = DTDB_PEEK(pool->highest) + 1;
         assert(number <= db->spec.max_tiles);
@@ -109,18 +109,18 @@ static uint32_t take_tile(dtdb *db)
 
 static void free_tile(dtdb *db, dtdb_tile_id id, uint32_t number, uint64_t version)
 {
-    uint32_t bucket = dtdb_tile_bucket(db, &db->planes[id.layer], id.x, id.y);
-    dtdb_tile_head *head = &db->heads[number];
-    DTDB_POKE(db->freed[bucket], version);
+    uint32_t bucket = dtdb_tile_bucket(&db->planes[id.layer], id.x, id.y);
+    dtdb_tile_head *head = &db->store.heads[number];
+    DTDB_POKE(db->store.freed[bucket], version);
     DTDB_POKE(db->header->last_freeing, version);
     dtdb_write_begin(&head->sequence, 2 * version - 1);
 
     /* Its own link stays, for the readers that stand on it. */
-    dtdb_word *link = &db->buckets[bucket];
+    dtdb_word *link = &db->store.buckets[bucket];
     while (DTDB_PEEK(*link) != number)
-        link = &db->heads[DTDB_PEEK(*link)].next;
+        link = &db->store.heads[DTDB_PEEK(*link)].next;
     uint32_t next = DTDB_PEEK(head->next);
-    DTDB_RELEASE(*link, link == &db->buckets[bucket] && next & DTDB_CHAIN_END ? 0 : next);
+    DTDB_RELEASE(*link, link == &db->store.buckets[bucket] && next & DTDB_CHAIN_END ? 0 : next);
     DTDB_POKE(head->key, 0);
 
     dtdb_pool *pool = &db->header->tiles;
@@ -134,8 +134,8 @@ static void store_tile(dtdb *db, dtdb_tile_id id, const draft *tile, uint64_t ve
     const dtdb_plane *plane = &db->planes[id.layer];
     uint64_t changed = tile->own.changed ? version : dtdb_tile_changed(db, id, tile->number);
     uint32_t number = tile->number == DTDB_ABSENT ? take_tile(db) : tile->number;
-    dtdb_tile_head *head = &db->heads[number];
-    dtdb_word *words = db->words[number];
+    dtdb_tile_head *head = &db->store.heads[number];
+    dtdb_word *words = db->store.words[number];
 
     dtdb_write_begin(&head->sequence, 2 * version - 1);
     for (size_t i = 0; i < DTDB_STORED_POSTS; i++)
@@ -143,11 +143,11 @@ static void store_tile(dtdb *db, dtdb_tile_id id, const draft *tile, uint64_t ve
     DTDB_POKE(head->changed, changed);
     DTDB_POKE(head->has_own_posts, tile->own.not_blank != 0);
     if (tile->number == DTDB_ABSENT) {
-        uint32_t bucket = dtdb_tile_bucket(db, plane, id.x, id.y);
-        uint32_t first = DTDB_PEEK(db->buckets[bucket]);
+        uint32_t bucket = dtdb_tile_bucket(plane, id.x, id.y);
+        uint32_t first = DTDB_PEEK(db->store.buckets[bucket]);
         DTDB_POKE(head->key, dtdb_tile_key(plane, id.x, id.y));
         DTDB_RELEASE(head->next, first ? first : DTDB_CHAIN_END | bucket);
-        DTDB_RELEASE(db->buckets[bucket], number);
+        DTDB_RELEASE(db->store.buckets[bucket], number);
     }
     dtdb_write_end(&head->sequence);
 }
@@ -182,7 +182,7 @@ void dtdb_clear(dtdb *db)
 {
     uint64_t version = DTDB_PEEK(db->header->version) + 1;
     for (uint32_t number = DTDB_PEEK(db->header->tiles.highest); number > 0; number--) {
-        uint64_t key = DTDB_PEEK(db->heads[number].key);
+        uint64_t key = DTDB_PEEK(db->store.heads[number].key);
         if (key)
             free_tile(db, dtdb_tile_of_key(key), number, version);
     }

@@ -2,7 +2,7 @@
 #include "dtdb/database.h"
 
 #include "dtdb/spec.h"
-#include "util/hash.h"
+#include "dtdb/tiles.h"
 
 #include <float.h>
 #include <math.h>
@@ -123,7 +123,7 @@ static void prepare_axis(dtdb_plane *plane, int axis, double low, double high, u
     dtdb_spot edge = dtdb_spot_at((high - low) * plane->detail_scale[axis]);
     plane->detail_posts[axis] = edge.post + (edge.fraction > 0 ? 2 : 1);
     if (plane->merge == DTDB_ADDITIVE && plane->base.surface == DTDB_BILINEAR)
-        DTDB_POKE(plane->quick_limit[axis], ((uint64_t)(base_posts - 1) << DTDB_SPOT_BITS) - 1);
+        plane->quick_limit[axis] = ((uint64_t)(base_posts - 1) << DTDB_SPOT_BITS) - 1;
 }
 
 static void prepare_plane(dtdb *db, dtdb_layer_id id, const float *posts)
@@ -136,14 +136,17 @@ static void prepare_plane(dtdb *db, dtdb_layer_id id, const float *posts)
         plane->base.columns = layer->columns;
         plane->base.rows = layer->rows;
     }
-    plane->key = UINT64_C(1) << 63 | (uint64_t)id << 48;
-    plane->bucket = (uint32_t)dt_hash_mix(id);
+    plane->db = db;
+    plane->store = db->store;
+    plane->key = dtdb_layer_key(id);
+    plane->salt = (uint32_t)dt_hash_mix(id);
     plane->merge = layer->merge;
     plane->blank = layer->merge == DTDB_LATEST ? DTDB_UNWRITTEN : 0;
     plane->spacing_m = dtdb_spec_spacing(&db->spec, id);
     plane->base_hash = stored_layers(db)[id].base_hash;
     prepare_axis(plane, DTDB_X, db->spec.extent.x0, db->spec.extent.x1, plane->base.columns);
     prepare_axis(plane, DTDB_Y, db->spec.extent.y0, db->spec.extent.y1, plane->base.rows);
+    DTDB_POKE(plane->read_point, dtdb_point_reader_for(plane));
 }
 
 static dt_status find_parts(dtdb *db, size_t bytes, dt_error *error)
@@ -158,13 +161,14 @@ static dt_status find_parts(dtdb *db, size_t bytes, dt_error *error)
                        layout.bytes, bytes);
 
     char *memory = (char *)db->header;
-    db->buckets = (void *)(memory + layout.buckets);
-    db->bucket_mask = layout.bucket_count - 1;
-    /* Rows of tiles step round the table by the golden ratio, which keeps them furthest apart. */
-    db->bucket_step = (uint32_t)((DT_GOLDEN >> 32) * layout.bucket_count >> 32) | 1;
-    db->freed = (void *)(memory + layout.freed);
-    db->heads = (void *)(memory + layout.heads);
-    db->words = (void *)(memory + layout.words);
+    db->store = (dtdb_store){.buckets = (void *)(memory + layout.buckets),
+                             .hash_factor = dtdb_hash_factor(layout.bucket_count),
+                             .bucket_mask = layout.bucket_count - 1,
+                             .max_tiles = db->spec.max_tiles,
+                             .heads = (void *)(memory + layout.heads),
+                             .words = (void *)(memory + layout.words),
+                             .freed = (void *)(memory + layout.freed),
+                             .last_freeing = &db->header->last_freeing};
     db->records_by_name = (void *)(memory + layout.records_by_name);
     db->records_by_cell = (void *)(memory + layout.records_by_cell);
     db->record_mask = layout.record_bucket_count - 1;
@@ -249,5 +253,5 @@ void dtdb_abandon(dtdb *db)
 {
     atomic_store(&db->abandoned, true);
     for (dtdb_layer_id id = 0; id < db->spec.layer_count; id++)
-        atomic_store(&db->planes[id].quick_limit[DTDB_X], 0);
+        atomic_store(&db->planes[id].read_point, dtdb_point_anyhow);
 }

@@ -1,5 +1,5 @@
-/* Sixteen-byte vectors, which every x86-64 and aarch64 has, so there is nothing to choose at run
- * time. Where DTDB_LANES is 0 the plain code alone is built. */
+/* Sixteen-byte vectors, which every x86-64 and aarch64 has. Where DTDB_LANES is 0 the plain code
+ * alone is built. */
 #ifndef DTDB_LANES_H
 #define DTDB_LANES_H
 

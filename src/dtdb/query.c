@@ -128,9 +128,9 @@ static void read_sample(reading *r, size_t index, dt_point at)
     uint32_t column = place.x.detail.post, row = place.y.detail.post, cell[4];
     uint32_t x = column / DTDB_TILE_SIDE, y = row / DTDB_TILE_SIDE;
     bool base_alone = r->out.part == DTDB_BASE;
-    uint32_t number = base_alone ? DTDB_ABSENT : dtdb_tile_find(r->db, r->plane, x, y);
-    dtdb_tile_cell(r->db, r->plane, number, column, row, cell);
-    if (base_alone || dtdb_tile_held(r->db, r->plane, x, y, number, r->version))
+    uint32_t number = base_alone ? DTDB_ABSENT : dtdb_tile_find(r->plane, x, y);
+    dtdb_tile_cell(r->plane, number, column, row, cell);
+    if (base_alone || dtdb_tile_held(r->plane, x, y, number, r->version))
         put_sample(r, index, &place, cell);
     else
         note_stale(r, x, y);
@@ -138,7 +138,6 @@ static void read_sample(reading *r, size_t index, dt_point at)
 
 static void read_any(reading *r)
 {
-    const dtdb *db = r->db;
     const dtdb_plane *plane = r->plane;
     uint64_t version = r->version;
     float *z = r->out.z;
@@ -148,7 +147,7 @@ static void read_any(reading *r)
         line samples = row_of(r->area, row);
         for (uint32_t i = 0; i < samples.count; i++, index++) {
             dt_point at = point_on(&samples, i);
-            if (!quick || !dtdb_quick_value(db, plane, at.x, at.y, version, &z[index * stride]))
+            if (!quick || !dtdb_quick_value(plane, at.x, at.y, version, &z[index * stride]))
                 read_sample(r, index, at);
         }
     }
@@ -196,9 +195,9 @@ static void band_open(const reading *r, const dtdb_strip *strip, uint32_t y, ban
     for (size_t i = 0; i < strip->count; i++) {
         uint32_t x = strip->detail_post[i] / DTDB_TILE_SIDE;
         if (x != last) {
-            uint32_t number = dtdb_tile_find(r->db, r->plane, x, y);
+            uint32_t number = dtdb_tile_find(r->plane, x, y);
             bool found = number != DTDB_ABSENT && number != DTDB_ASTRAY;
-            words = found ? r->db->words[number] : unchanged;
+            words = found ? r->db->store.words[number] : unchanged;
             any |= found;
             b->x[count] = last = x;
             b->number[count++] = number;
@@ -213,7 +212,7 @@ static void band_open(const reading *r, const dtdb_strip *strip, uint32_t y, ban
 static void band_close(reading *r, const band *b)
 {
     for (size_t i = 0; i < b->count; i++)
-        if (!dtdb_tile_held(r->db, r->plane, b->x[i], b->y, b->number[i], r->version))
+        if (!dtdb_tile_held(r->plane, b->x[i], b->y, b->number[i], r->version))
             note_stale(r, b->x[i], b->y);
 }
 

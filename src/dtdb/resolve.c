@@ -44,8 +44,7 @@ static dt_status fail_conflict(const resolving *r)
 static dt_status check_unchanged(const resolving *r, dtdb_tile_id id)
 {
     if (r->unchanged_since &&
-        dtdb_tile_changed(r->db, id, dtdb_tile_find(r->db, r->plane, id.x, id.y)) >
-            r->unchanged_since)
+        dtdb_tile_changed(r->db, id, dtdb_tile_find(r->plane, id.x, id.y)) > r->unchanged_since)
         return fail_conflict(r);
     return DT_OK;
 }

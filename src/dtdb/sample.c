@@ -1,9 +1,5 @@
 #include "dtdb/sample.h"
 
-#include "dtdb/quick.h"
-
-#include <math.h>
-
 static bool is_blank(const dtdb_plane *plane, const uint32_t cell[4])
 {
     uint32_t blank = plane->blank;
@@ -88,28 +84,4 @@ dt_point dtdb_sample_slope(const dtdb_plane *plane, dtdb_part part, const dtdb_p
     if (place->y.detail.post + 1 < plane->detail_posts[DTDB_Y])
         slope.y += rise.y * plane->detail_scale[DTDB_Y];
     return slope;
-}
-
-/* Kept out of line, so that the quick path needs no stack frame. */
-__attribute__((noinline)) static dt_status any_point(const dtdb *db, dtdb_layer_id layer, double x,
-                                                     double y, float *value)
-{
-    *value = 0;
-    DT_TRY(dtdb_check_layer(db, layer, NULL));
-    const dtdb_plane *plane = &db->planes[layer];
-    if (!dtdb_plane_holds(plane, (dt_point){x, y}))
-        return isfinite(x) && isfinite(y) ? DT_OUTSIDE : DT_INVALID;
-    dtdb_place place = dtdb_place_at(plane, (dt_point){x, y});
-    uint32_t cell[4];
-    DT_TRY(dtdb_cell_read(db, plane, place.x.detail.post, place.y.detail.post, cell));
-    *value = dtdb_sample_value(plane, DTDB_VALUE, &place, cell);
-    return DT_OK;
-}
-
-dt_status dtdb_point(const dtdb *db, dtdb_layer_id layer, double x, double y, float *value)
-{
-    if (layer < db->spec.layer_count &&
-        dtdb_quick_value(db, &db->planes[layer], x, y, DTDB_ANY_VERSION, value))
-        return DT_OK;
-    return any_point(db, layer, x, y, value);
 }

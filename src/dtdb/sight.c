@@ -173,7 +173,7 @@ static dt_status follow_inside(sighting *s, double t, double end, dt_error *erro
         dtdb_place middle = dtdb_place_at(s->plane, point_at(s, (t + next) / 2));
         s->id.x = middle.x.detail.post / DTDB_TILE_SIDE;
         s->id.y = middle.y.detail.post / DTDB_TILE_SIDE;
-        if (dtdb_tile_find(s->db, s->plane, s->id.x, s->id.y) != DTDB_ABSENT) {
+        if (dtdb_tile_find(s->plane, s->id.x, s->id.y) != DTDB_ABSENT) {
             dtdb_tile_copy tile;
             DT_TRY(dtdb_tile_read(s->db, s->id, &tile, error));
             follow_stretch(s, unchanged_from, t);

@@ -1,16 +1,15 @@
 #include "dtdb/tiles.h"
 
 /* Rule 3. */
-uint32_t dtdb_chain_search(const dtdb *db, uint32_t bucket, uint64_t key)
+uint32_t dtdb_chain_search(const dtdb_store *store, uint32_t bucket, uint64_t key)
 {
-    uint32_t number = DTDB_ACQUIRE(db->buckets[bucket]);
+    uint32_t number = DTDB_ACQUIRE(store->buckets[bucket]);
     if (number == 0)
         return DTDB_ABSENT;
-    for (uint32_t steps = 0; steps < db->spec.max_tiles && number - 1 < db->spec.max_tiles;
-         steps++) {
-        if (DTDB_PEEK(db->heads[number].key) == key)
+    for (uint32_t steps = 0; steps < store->max_tiles && number - 1 < store->max_tiles; steps++) {
+        if (DTDB_PEEK(store->heads[number].key) == key)
             return number;
-        number = DTDB_ACQUIRE(db->heads[number].next);
+        number = DTDB_ACQUIRE(store->heads[number].next);
     }
     return number == (DTDB_CHAIN_END | bucket) ? DTDB_ABSENT : DTDB_ASTRAY;
 }
@@ -21,21 +20,20 @@ static bool still_that_tile(const dtdb_tile_head *head, uint64_t sequence, uint6
     return DTDB_PEEK(head->key) == key && dtdb_read_held(&head->sequence, sequence);
 }
 
-dt_status dtdb_cell_read(const dtdb *db, const dtdb_plane *plane, uint32_t column, uint32_t row,
-                         uint32_t cell[4])
+dt_status dtdb_cell_read(const dtdb_plane *plane, uint32_t column, uint32_t row, uint32_t cell[4])
 {
     uint32_t x = column / DTDB_TILE_SIDE, y = row / DTDB_TILE_SIDE;
     for (dtdb_patience patience = {0};;) {
-        uint32_t number = dtdb_tile_find(db, plane, x, y);
+        uint32_t number = dtdb_tile_find(plane, x, y);
         if (number != DTDB_ASTRAY) {
-            const dtdb_tile_head *head = &db->heads[number];
+            const dtdb_tile_head *head = &plane->store.heads[number];
             uint64_t sequence = DTDB_ACQUIRE(head->sequence);
-            dtdb_tile_cell(db, plane, number, column, row, cell);
+            dtdb_tile_cell(plane, number, column, row, cell);
             if (number == DTDB_ABSENT ||
                 still_that_tile(head, sequence, dtdb_tile_key(plane, x, y)))
                 return DT_OK;
         }
-        DT_TRY(dtdb_wait(db, &patience, NULL));
+        DT_TRY(dtdb_wait(plane->db, &patience, NULL));
     }
 }
 
@@ -43,18 +41,19 @@ dt_status dtdb_tile_read(const dtdb *db, dtdb_tile_id id, dtdb_tile_copy *copy, 
 {
     const dtdb_plane *plane = &db->planes[id.layer];
     for (dtdb_patience patience = {0};;) {
-        uint32_t number = dtdb_tile_find(db, plane, id.x, id.y);
+        uint32_t number = dtdb_tile_find(plane, id.x, id.y);
         if (number == DTDB_ABSENT) {
             for (size_t i = 0; i < DTDB_STORED_POSTS; i++)
                 copy->words[i] = plane->blank;
             return DT_OK;
         }
         if (number != DTDB_ASTRAY) {
-            const dtdb_word *words = db->words[number];
-            uint64_t sequence = DTDB_ACQUIRE(db->heads[number].sequence);
+            const dtdb_word *words = db->store.words[number];
+            uint64_t sequence = DTDB_ACQUIRE(db->store.heads[number].sequence);
             for (size_t i = 0; i < DTDB_STORED_POSTS; i++)
                 copy->words[i] = DTDB_PEEK(words[i]);
-            if (still_that_tile(&db->heads[number], sequence, dtdb_tile_key(plane, id.x, id.y)))
+            if (still_that_tile(&db->store.heads[number], sequence,
+                                dtdb_tile_key(plane, id.x, id.y)))
                 return DT_OK;
         }
         DT_TRY(dtdb_wait(db, &patience, error));
@@ -64,7 +63,7 @@ dt_status dtdb_tile_read(const dtdb *db, dtdb_tile_id id, dtdb_tile_copy *copy, 
 void dtdb_tile_words(const dtdb *db, dtdb_tile_id id, uint32_t words[DTDB_TILE_POSTS])
 {
     const dtdb_plane *plane = &db->planes[id.layer];
-    uint32_t number = dtdb_tile_find(db, plane, id.x, id.y);
+    uint32_t number = dtdb_tile_find(plane, id.x, id.y);
     if (number == DTDB_ABSENT) {
         for (size_t i = 0; i < DTDB_TILE_POSTS; i++)
             words[i] = plane->blank;
@@ -73,7 +72,7 @@ void dtdb_tile_words(const dtdb *db, dtdb_tile_id id, uint32_t words[DTDB_TILE_P
     /* No one else writes, so this is no race. */
     for (size_t row = 0; row < DTDB_TILE_SIDE; row++)
         memcpy(words + row * DTDB_TILE_SIDE,
-               (const void *)&db->words[number][row * DTDB_STORED_SIDE],
+               (const void *)&db->store.words[number][row * DTDB_STORED_SIDE],
                DTDB_TILE_SIDE * sizeof *words);
 }
 
@@ -89,7 +88,7 @@ bool dtdb_tile_is_valid(const dtdb *db, dtdb_tile_id id)
 /* The key of the tile with that number if it has posts of its own, or else 0. */
 static dt_status read_key(const dtdb *db, uint32_t number, uint64_t *key)
 {
-    const dtdb_tile_head *head = &db->heads[number];
+    const dtdb_tile_head *head = &db->store.heads[number];
     for (dtdb_patience patience = {0};;) {
         uint64_t sequence = DTDB_ACQUIRE(head->sequence);
         uint64_t found = DTDB_PEEK(head->key);

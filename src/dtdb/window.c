@@ -81,7 +81,7 @@ static void copy_words(const dtdb *db, const dtdb_window_output *out, dtdb_span 
             memset(to, (int)(db->planes[out->layer].blank & 0xFF), count * sizeof *to);
             continue;
         }
-        const dtdb_word *from = &db->words[number][dtdb_stored_index(posts.x0, row)];
+        const dtdb_word *from = &db->store.words[number][dtdb_stored_index(posts.x0, row)];
         for (size_t i = 0; i < count; i++) {
             uint32_t word = DTDB_PEEK(from[i]);
             memcpy(to + i, &word, sizeof word);
@@ -95,9 +95,9 @@ static dt_status copy_tile(const dtdb *db, const dtdb_window_output *out, dtdb_t
     const dtdb_plane *plane = &db->planes[id.layer];
     bool spoilt = a->copied_at == 0;
     for (dtdb_patience patience = {0};;) {
-        uint32_t number = dtdb_tile_find(db, plane, id.x, id.y);
+        uint32_t number = dtdb_tile_find(plane, id.x, id.y);
         if (number != DTDB_ASTRAY) {
-            const dtdb_tile_head *head = &db->heads[number];
+            const dtdb_tile_head *head = &db->store.heads[number];
             uint64_t sequence = DTDB_ACQUIRE(head->sequence);
             uint64_t changed = dtdb_tile_changed(db, id, number);
             spoilt |= changed > a->copied_at;
