@@ -228,6 +228,21 @@ static bool is_thin(const quad *q, double tolerance)
     return true;
 }
 
+static bool is_point_within(const spreading *s, const quad *q)
+{
+    dt_rect bounds = bounds_of(q);
+    return bounds.x0 == bounds.x1 && bounds.y0 == bounds.y1 &&
+           dtdb_plane_holds(s->plane, q->corners[0]);
+}
+
+static dt_status cover_nearest_post(spreading *s, const quad *q)
+{
+    dtdb_place place = dtdb_place_at(s->plane, q->corners[0]);
+    s->reach = s->plane->spacing_m;
+    return cover_post(s, q, place.x.detail.post + (place.x.detail.fraction >= 0.5f),
+                      place.y.detail.post + (place.y.detail.fraction >= 0.5f));
+}
+
 static dt_status cover(spreading *s, bool *meets)
 {
     size_t count = quad_count(s->patch);
@@ -237,24 +252,18 @@ static dt_status cover(spreading *s, bool *meets)
         quad q = quad_of(s, i);
         s->thin = is_thin(&q, s->reach);
     }
-    /* A line or a point would cover posts only by luck, so it takes those whose cells it crosses
-     * the middle of. */
-    if (s->thin)
+    quad first = quad_of(s, 0);
+    if (count == 1 && is_point_within(s, &first)) {
+        *meets = true;
+        return cover_nearest_post(s, &first);
+    }
+
+    if (s->thin) /* a line would pass through posts only by luck */
         s->reach += s->plane->spacing_m / 2;
     else if (s->patch->x) /* places in floats miss the posts that they mean by their rounding */
         s->reach += 1e-3 * s->plane->spacing_m;
-
     for (size_t i = 0; i < count; i++) {
         quad q = quad_of(s, i);
-        dt_rect bounds = bounds_of(&q);
-        if (s->thin && count == 1 && bounds.x0 == bounds.x1 && bounds.y0 == bounds.y1 &&
-            dtdb_plane_holds(s->plane, q.corners[0])) {
-            dtdb_place place = dtdb_place_at(s->plane, q.corners[0]);
-            *meets = true;
-            s->reach = s->plane->spacing_m;
-            return cover_post(s, &q, place.x.detail.post + (place.x.detail.fraction >= 0.5f),
-                              place.y.detail.post + (place.y.detail.fraction >= 0.5f));
-        }
         DT_TRY(cover_quad(s, &q, meets));
     }
     return DT_OK;

@@ -1,0 +1,25 @@
+/* Small databases for tests. Each call must succeed. */
+#ifndef TESTS_GROUND_H
+#define TESTS_GROUND_H
+
+#include "support/check.h"
+
+#include <dt/dtdb.h>
+
+/* A spec of these layers, with room for 4096 tiles and 1024 records. */
+dtdb_spec ground_spec(dt_rect extent, const dtdb_layer *layers, uint32_t layer_count);
+
+dtdb *ground_create(dtdb_spec spec);
+
+/* Flat at 0 from (0, 0) to (side_m, side_m), with detail posts 0.25 m apart. */
+dtdb *ground_flat(double side_m);
+
+float ground_at(const dtdb *db, dtdb_layer_id layer, double x, double y);
+
+/* This one may fail, and leaves its message in test_error. */
+dt_status ground_patch(dtdb *db, dtdb_patch patch);
+
+/* Changes the elevation's detail posts within the rectangle. */
+void ground_edit(dtdb *db, dt_rect rect, dtdb_operation operation, float number);
+
+#endif
