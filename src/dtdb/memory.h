@@ -39,14 +39,18 @@ typedef struct dtdb_header {
     dt_placement placement;
     double texture_scale_s, texture_scale_t;
     uint32_t temporary_surface, max_tiles, max_records;
+    char gap_0[4]; /* the gaps keep what changes at different rates on different cache lines */
 
-    _Alignas(64) _Atomic uint64_t version; /* of the last update that is complete */
+    _Atomic uint64_t version; /* of the last update that is complete */
     dtdb_pool tiles, records;
+    char gap_1[24];
 
-    _Alignas(64) _Atomic uint64_t last_freeing; /* the version that last freed any tile */
+    _Atomic uint64_t last_freeing; /* the version that last freed any tile */
+    char gap_2[56];
 
-    _Alignas(64) _Atomic uint64_t record_links; /* a sequence for all the records' chains */
+    _Atomic uint64_t record_links; /* a sequence for all the records' chains */
     _Atomic uint32_t records_at_level[DTDB_RECORD_LEVELS];
+    char gap_3[56];
 } dtdb_header;
 
 typedef struct dtdb_stored_layer {
