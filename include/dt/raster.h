@@ -47,6 +47,9 @@ void dtdb_raster_free(dtdb_raster *raster);
 /* From the first post to the last. */
 dt_rect dtdb_raster_extent(const dtdb_raster *raster);
 
+/* Where a point in the raster's own units lies on the globe. Returns false if that is not known. */
+bool dtdb_raster_locate(const dtdb_raster *raster, dt_point point, dt_lat_lon *place);
+
 /* Of the posts as they are. With none but voids, the three numbers are NaN. */
 typedef struct dtdb_statistics {
     uint64_t voids;
@@ -69,6 +72,8 @@ typedef enum dtdb_content {
     DTDB_DIFFERENCES = 2, /* drawn in two colours, either side of 0 */
     DTDB_CLASSES = 3      /* never interpolated; drawn in a colour each */
 } dtdb_content;
+
+#define DTDB_EPSG_LOCAL (-1) /* metres on a plane that is not tied to the globe */
 
 /* All zero takes the files whole, as heights, at their own spacing. */
 typedef struct dtdb_import {

@@ -56,10 +56,12 @@ dt_status dt_parse_import_bounds(void *import, char *value, dt_error *error)
 
 dt_status dt_parse_import_epsg(void *import, char *value, dt_error *error)
 {
-    int64_t code;
-    if (!dt_parse_integer(value + (strncasecmp(value, "EPSG:", 5) == 0 ? 5 : 0), &code) ||
-        code < 1024 || code > 32766)
-        return dt_fail(error, DT_INVALID, "\"%s\" is not an EPSG code, such as 32633", value);
+    int64_t code = DTDB_EPSG_LOCAL;
+    if (!dt_name_equal(value, "local") &&
+        (!dt_parse_integer(value + (strncasecmp(value, "EPSG:", 5) == 0 ? 5 : 0), &code) ||
+         code < 1024 || code > 32766))
+        return dt_fail(error, DT_INVALID,
+                       "\"%s\" is neither an EPSG code, such as 32633, nor \"local\"", value);
     ((dtdb_import *)import)->epsg = (int32_t)code;
     return DT_OK;
 }

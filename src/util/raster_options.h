@@ -37,7 +37,7 @@ dt_status dt_parse_export_range(void *options, char *value, dt_error *error);
      .real = &(import)->z_scale, .min = -1e6, .max = 1e6},                                         \
     {"z-offset", .argument = "M", .help = "add this to each height",                               \
      .real = &(import)->z_offset, .min = -1e6, .max = 1e6},                                        \
-    {"epsg", .argument = "CODE", .help = "the file's coordinate system, whatever it says",         \
+    {"epsg", .argument = "CODE", .help = "the file's true coordinate system, or \"local\"",        \
      .parse = dt_parse_import_epsg, .context = (import)},                                          \
     {"nodata", .argument = "V", .help = "this value marks a void",                                 \
      .real = &(import)->nodata, .given = &(import)->has_nodata}

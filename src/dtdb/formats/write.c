@@ -1,0 +1,71 @@
+/* Writing a raster in the format that its path's ending names. */
+#include "dtdb/formats/sidecars.h"
+
+#include <math.h>
+#include <strings.h>
+#include <unistd.h>
+
+static const struct format {
+    const char *ending;
+    dtdb_writer *write;
+    bool has_prj;
+} formats[] = {
+    {".asc", dtdb_write_esri_ascii, true},
+    {".data", dtdb_write_data_file, true},
+    {".dtdb", dtdb_write_data_file, true},
+    {".dtg", dtdb_write_native, false},
+};
+
+static dt_status find_format(const char *path, const struct format **format, dt_error *error)
+{
+    char endings[256] = "";
+    dt_buffer list = dt_buffer_over(endings, sizeof endings);
+    for (*format = formats; *format < formats + DT_COUNT(formats); ++*format) {
+        if (strcasecmp(dtdb_path_ending(path), (*format)->ending) == 0)
+            return DT_OK;
+        dt_put_format(&list, " %s", (*format)->ending);
+    }
+    return dt_fail(error, DT_UNSUPPORTED, "%s: its ending names no format; end it with one of%s",
+                   path, endings);
+}
+
+dt_status dtdb_raster_can_write(const char *path, dt_error *error)
+{
+    const struct format *format;
+    return find_format(path, &format, error);
+}
+
+static dt_status check(const dtdb_raster *raster, const dtdb_export *options, dt_error *error)
+{
+    dt_rect extent = dtdb_raster_extent(raster);
+    if (!raster->posts || raster->columns == 0 || raster->rows == 0 ||
+        !(raster->spacing_x > 0 && raster->spacing_y > 0) || !isfinite(extent.x1 + extent.y1))
+        return dt_fail(error, DT_INVALID, "the raster has no posts, spacing or position");
+    bool ranged = options->low != 0 || options->high != 0;
+    if (ranged && !(options->low < options->high && isfinite(options->high - options->low)))
+        return dt_fail(error, DT_INVALID, "a range must run from low to high");
+    return DT_OK;
+}
+
+dt_status dtdb_raster_write(const dtdb_raster *raster, const char *path, const dtdb_export *options,
+                            const dt_observer *observer, dt_error *error)
+{
+    static const dtdb_export plain;
+    dtdb_sink sink = {.raster = raster,
+                      .options = options ? options : &plain,
+                      .observer = observer,
+                      .path = path};
+    const struct format *format;
+    DT_TRY(find_format(path, &format, error));
+    DT_TRY(check(raster, sink.options, error));
+
+    dt_outfile file;
+    DT_TRY(dt_outfile_open(&file, path, error));
+    sink.stream = file.stream;
+    dt_status status = format->write(&sink, error);
+    dt_progress(observer, "writing", 1);
+    if (status != DT_OK)
+        dt_error_prefix(error, "%s: ", path);
+    DT_TRY(dt_outfile_close(&file, status, error));
+    return format->has_prj ? dtdb_sidecar_write_prj(&sink, error) : DT_OK;
+}

@@ -1,0 +1,8 @@
+/* The commands of dtdb, each in the file of its name. */
+#ifndef DTDB_COMMANDS_H
+#define DTDB_COMMANDS_H
+
+int info_command(int argc, char **argv);
+int convert_command(int argc, char **argv);
+
+#endif
