@@ -53,6 +53,8 @@ static dt_status read_settings(dt_service *service, purpose why, dt_error *error
                         .fields = fields,
                         .observer = why == CHECK ? dt_log_checker() : dt_log_observer(),
                         .skip_unknown = why == CLEAN};
+    if (kind->before_reading)
+        kind->before_reading(kind->state, &config);
     dt_status status = dt_config_read(&config, error);
     if (status != DT_OK && (config.faults == 0 || config.line == 0))
         return status; /* it is not a file of ours at all */

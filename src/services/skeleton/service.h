@@ -38,6 +38,9 @@ typedef struct dt_service_kind {
     size_t session_bytes;          /* of dt_session_data */
     void *state;
 
+    /* For defaults and `parse` functions that need the file's path or line. */
+    void (*before_reading)(void *state, const dt_config *config);
+
     /* Adds the faults that the table cannot express. `thorough` is for --check, which should look
      * into the files that the settings name as well. */
     void (*check)(void *state, dt_config *config, bool thorough);
