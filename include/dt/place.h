@@ -38,8 +38,8 @@ dt_placement dt_placement_origin(dt_lat_lon origin, dt_point at);
 
 bool dt_placement_is_set(const dt_placement *placement);
 
-/* Both are good to a micrometre within 3,900 km of the central meridian, and mean nothing more
- * than 80 degrees from it. The placement must be set. */
+/* Both are good to a micrometre within 3,900 km of the central meridian. More than 64 degrees from
+ * it they only undo each other, and match no map. The placement must be set. */
 dt_point dt_placement_project(const dt_placement *placement, dt_lat_lon place);
 dt_lat_lon dt_placement_unproject(const dt_placement *placement, dt_point point);
 

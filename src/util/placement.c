@@ -14,6 +14,13 @@
 /* The radius of the circle that is as long as a meridian. */
 #define RECTIFYING_RADIUS_M (DT_WGS84_A / (1 + N) * (1 + N2 / 4 + N4 / 64 + N6 / 256))
 
+/* Some 65 degrees from the central meridian the series stop undoing each other, and further out
+ * they run wild. From there on the sphere's own projection is used, beyond a gap that tells the two
+ * apart, so that every place on the globe comes back from its x and y. */
+#define FAR_X 1.5
+#define FAR_SECH 0.42509603494228046 /* 1 / cosh(FAR_X) */
+#define FAR_GAP 0.1
+
 enum {
     ORDER = 6
 };
@@ -36,11 +43,11 @@ static const double inverse_series[ORDER] = {
     -(20648693 * N6 / 638668800),
 };
 
-/* z + sum of c[k] sin(2 (k + 1) z) for the complex z = y + i x, by Clenshaw's recurrence. */
-static dt_point add_series(const double *series, dt_point z)
+/* z + sum of c[k] sin(2 (k + 1) z) for the complex z = y + i x, by Clenshaw's recurrence. It is
+ * handed the circular functions of 2 y and the hyperbolic ones of 2 x. */
+static dt_point add_series_with(const double *series, dt_point z, dt_turn twice_y, dt_turn twice_x)
 {
-    double sine = sin(2 * z.y), cosine = cos(2 * z.y), grown = exp(2 * z.x);
-    double sinh_x = (grown - 1 / grown) / 2, cosh_x = (grown + 1 / grown) / 2;
+    double sine = twice_y.sin, cosine = twice_y.cos, sinh_x = twice_x.sin, cosh_x = twice_x.cos;
     double step_re = 2 * cosine * cosh_x, step_im = -2 * sine * sinh_x;
     double re = 0, im = 0, last_re = 0, last_im = 0;
     for (int k = ORDER - 1; k >= 0; k--) {
@@ -53,6 +60,13 @@ static dt_point add_series(const double *series, dt_point z)
     }
     double sin_re = sine * cosh_x, sin_im = cosine * sinh_x;
     return (dt_point){z.x + sin_re * im + sin_im * re, z.y + sin_re * re - sin_im * im};
+}
+
+static dt_point add_series(const double *series, dt_point z)
+{
+    double grown = exp(2 * z.x);
+    return add_series_with(series, z, dt_turn_of(2 * z.y),
+                           (dt_turn){(grown + 1 / grown) / 2, (grown - 1 / grown) / 2});
 }
 
 /* The tangent of the conformal latitude, from that of the latitude. */
@@ -75,37 +89,81 @@ static double unconformal(double wanted)
     return tangent;
 }
 
-/* In rectifying radii from where the central meridian meets the equator. */
-static dt_point project_unit(double lat_deg, double east_deg)
+/* The conformal latitude. Its functions of the eccentricity are short series, which are exact to
+ * the last bit or two, hold at the poles, and cost a fraction of the library's calls. */
+static dt_turn conformal_turn(dt_turn lat)
 {
-    double tangent = conformal(tan(lat_deg * DT_DEGREE));
-    double cosine = cos(east_deg * DT_DEGREE), sine = sin(east_deg * DT_DEGREE);
-    dt_point sphere = {asinh(sine / sqrt(tangent * tangent + cosine * cosine)),
-                       atan2(tangent, cosine)};
-    return add_series(forward_series, sphere);
+    double q = DT_WGS84_E2 * lat.sin * lat.sin;
+    double atanh_ratio = 1 + q * (1. / 3 + q * (1. / 5 + q * (1. / 7 + q * (1. / 9 + q / 11))));
+    double u = DT_WGS84_E2 * lat.sin * atanh_ratio, u2 = u * u;
+    double sinh_u = u * (1 + u2 * (1. / 6 + u2 * (1. / 120)));
+    double cosh_u = 1 + u2 * (1. / 2 + u2 * (1. / 24 + u2 * (1. / 720)));
+    double shrink = 1 / (cosh_u - sinh_u * lat.sin);
+    return (dt_turn){lat.cos * shrink, (lat.sin * cosh_u - sinh_u) * shrink};
+}
+
+/* The sphere's convergence, turned by the argument of the series' derivative. Two terms of that
+ * give a ten-millionth of a radian. */
+static dt_turn convergence_of(dt_turn on_sphere, dt_turn twice_y, dt_turn twice_x)
+{
+    double re = twice_y.cos * twice_x.cos, im = twice_y.sin * twice_x.sin;
+    double p =
+        1 + 2 * forward_series[0] * re + 4 * forward_series[1] * (2 * (re * re - im * im) - 1);
+    double q = 2 * forward_series[0] * im + 16 * forward_series[1] * re * im;
+    dt_turn sum = dt_turn_add(on_sphere, (dt_turn){p, q});
+    return dt_turn_towards(sum.cos, sum.sin);
+}
+
+/* In rectifying radii from where the central meridian meets the equator. */
+static dt_point project_unit(dt_turn lat, dt_turn east, dt_turn *convergence)
+{
+    dt_turn chi = conformal_turn(lat);
+    double x = chi.cos * east.cos, y = chi.cos * east.sin, z = chi.sin, r2 = x * x + z * z;
+    if (r2 < FAR_SECH * FAR_SECH) {
+        *convergence = dt_turn_towards(east.cos, chi.sin * east.sin);
+        double out = log((1 + fabs(y)) / sqrt(r2 + 1e-40));
+        return (dt_point){copysign(out + FAR_GAP, y), atan2(z, x)};
+    }
+    double over = 1 / r2;
+    dt_turn twice_y = {(x * x - z * z) * over, 2 * x * z * over};
+    dt_turn twice_x = {(1 + y * y) * over, 2 * y * over};
+    *convergence = convergence_of((dt_turn){east.cos, chi.sin * east.sin}, twice_y, twice_x);
+    dt_point sphere = {log(twice_x.cos + twice_x.sin) / 2, atan2(z, x)};
+    return add_series_with(forward_series, sphere, twice_y, twice_x);
 }
 
 dt_projection dt_projection_of(const dt_placement *placement)
 {
     double radius_m = placement->scale * RECTIFYING_RADIUS_M;
-    double north_m = radius_m * project_unit(placement->origin.lat, 0).y;
+    dt_turn lat = dt_turn_of(placement->origin.lat * DT_DEGREE), convergence;
+    double north_m = radius_m * project_unit(lat, (dt_turn){1, 0}, &convergence).y;
     return (dt_projection){.meridian_deg = placement->origin.lon,
                            .radius_m = radius_m,
                            .equator = {placement->at.x, placement->at.y - north_m}};
 }
 
-dt_point dt_projection_forward(const dt_projection *projection, dt_lat_lon place)
+dt_point dt_projection_forward_turns(const dt_projection *projection, dt_turn lat, dt_turn east,
+                                     dt_turn *convergence)
 {
-    dt_point unit = project_unit(place.lat, place.lon - projection->meridian_deg);
+    dt_point unit = project_unit(lat, east, convergence);
     return (dt_point){projection->equator.x + projection->radius_m * unit.x,
                       projection->equator.y + projection->radius_m * unit.y};
+}
+
+dt_point dt_projection_forward(const dt_projection *projection, dt_lat_lon place)
+{
+    dt_turn east = dt_turn_of((place.lon - projection->meridian_deg) * DT_DEGREE), convergence;
+    return dt_projection_forward_turns(projection, dt_turn_of(place.lat * DT_DEGREE), east,
+                                       &convergence);
 }
 
 dt_lat_lon dt_projection_inverse(const dt_projection *projection, dt_point point)
 {
     dt_point unit = {(point.x - projection->equator.x) / projection->radius_m,
                      (point.y - projection->equator.y) / projection->radius_m};
-    dt_point sphere = add_series(inverse_series, unit);
+    dt_point sphere = {copysign(fmin(fabs(unit.x) - FAR_GAP, 50), unit.x), unit.y};
+    if (fabs(unit.x) < FAR_X + FAR_GAP / 2)
+        sphere = add_series(inverse_series, unit);
     double east = sinh(sphere.x), north = cos(sphere.y);
     double lat = atan(unconformal(sin(sphere.y) / hypot(east, north)));
     double lon_deg = projection->meridian_deg + atan2(east, north) / DT_DEGREE;

@@ -4,12 +4,39 @@
 
 #include <dt/place.h>
 
+#include <math.h>
+
 #define DT_PI 3.14159265358979323846
 #define DT_DEGREE (DT_PI / 180)
 
 #define DT_WGS84_A 6378137.0
 #define DT_WGS84_F (1 / 298.257223563)
 #define DT_WGS84_E2 (DT_WGS84_F * (2 - DT_WGS84_F))
+
+/* An angle, as its cosine and sine. */
+typedef struct dt_turn {
+    double cos, sin;
+} dt_turn;
+
+static inline dt_turn dt_turn_of(double radians)
+{
+    return (dt_turn){cos(radians), sin(radians)};
+}
+
+/* The angle of a vector; 0 for one with no length. */
+static inline dt_turn dt_turn_towards(double x, double y)
+{
+    double square = x * x + y * y;
+    if (square == 0)
+        return (dt_turn){1, 0};
+    double shrink = 1 / sqrt(square);
+    return (dt_turn){x * shrink, y * shrink};
+}
+
+static inline dt_turn dt_turn_add(dt_turn a, dt_turn b)
+{
+    return (dt_turn){a.cos * b.cos - a.sin * b.sin, a.sin * b.cos + a.cos * b.sin};
+}
 
 typedef struct dt_projection {
     double meridian_deg;
@@ -20,6 +47,11 @@ typedef struct dt_projection {
 dt_projection dt_projection_of(const dt_placement *placement);
 dt_point dt_projection_forward(const dt_projection *projection, dt_lat_lon place);
 dt_lat_lon dt_projection_inverse(const dt_projection *projection, dt_point point);
+
+/* The forward projection for one who has the latitude, and the longitude east of the central
+ * meridian, as turns. `convergence` is the bearing of the grid's north, clockwise from true. */
+dt_point dt_projection_forward_turns(const dt_projection *projection, dt_turn lat, dt_turn east,
+                                     dt_turn *convergence);
 
 /* The regular zone of a finite longitude, without the exceptions around Norway. */
 int dt_utm_zone(double lon_deg);
