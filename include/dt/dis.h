@@ -6,6 +6,7 @@
 #include <dt/status.h>
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #ifdef __cplusplus
@@ -56,6 +57,19 @@ char *dt_dis_type_format(char text[DT_DIS_TEXT_BYTES], dt_dis_type type);
 
 /* The name of the longest prefix in data/types that matches, or "". Returns `text`. */
 char *dt_dis_type_name(char text[DT_DIS_TEXT_BYTES], dt_dis_type type);
+
+/* One value in a Set Data, Data or Comment PDU. */
+typedef struct dt_dis_datum {
+    uint32_t id;
+    uint32_t bits;
+    const uint8_t *value; /* within the PDU */
+} dt_dis_datum;
+
+/* Calls `visit` with each fixed datum of a raw PDU and then each variable one, until it returns
+ * false. Returns DT_UNSUPPORTED for another type of PDU, and DT_DAMAGED at a datum that runs past
+ * the end. */
+dt_status dt_dis_datums(const uint8_t *pdu, size_t size,
+                        bool (*visit)(void *context, const dt_dis_datum *datum), void *context);
 
 enum dt_dis_kind {
     DT_KIND_PLATFORM = 1,

@@ -94,6 +94,7 @@ typedef struct dt_entity_filter {
     dt_dis_id id;                    /* a field of 0 matches any */
     bool within;                     /* only those in `area`, and not astray */
     dt_rect area;                    /* of the frame's x and y */
+    bool unsmoothed;                 /* dead reckoning alone, so that a jump shows as a jump */
 } dt_entity_filter;
 
 /* The query channel: assert, do other work, wait, then read until DT_END. The entities are

@@ -1,0 +1,43 @@
+/* The inside of a dt_frame. */
+#ifndef DT_DIS_FRAME_H
+#define DT_DIS_FRAME_H
+
+#include "services/dis/globe.h"
+#include "services/dis/reckon.h"
+
+/* A Cartesian frame: the report's flat earth. */
+typedef struct dt_plane {
+    dt_vector origin;
+    dt_axes from_dis, to_dis; /* each the other's inverse, to the digits that a file gave */
+} dt_plane;
+
+struct dt_frame {
+    dt_frame_spec spec;
+    enum {
+        DT_SHAPE_PLANE,
+        DT_SHAPE_GLOBE,
+        DT_SHAPE_GRID
+    } shape;
+    bool z_up;        /* otherwise its angles are Euler's about its own axes, as DIS's are */
+    dt_vector centre; /* of the terrain, geocentric */
+
+    dt_plane plane;
+
+    dt_projection projection;
+    dt_turn from_meridian; /* what to add to a longitude */
+    double geoid_offset_m;
+};
+
+/* dt_frame_motion_from_dis, without a trip through Euler's angles. */
+dt_motion dt_frame_motion_of_body(const dt_frame *frame, const dt_body *body);
+
+/* The frame's x, y and z at a geocentric place, as geocentric vectors. */
+dt_axes dt_frame_axes(const dt_frame *frame, dt_vector geocentric);
+
+/* Between DIS's body axes and the frame's, either way. */
+dt_vector dt_frame_swap_body_axes(const dt_frame *frame, dt_vector v);
+
+/* Reads a CC.<name>.cfg. */
+dt_status dt_plane_read(const char *path, dt_plane *plane, dt_error *error);
+
+#endif
