@@ -58,6 +58,7 @@ struct dt_service {
     dt_waker waker;
     int64_t tick_due_ns;
     int64_t asleep_until_ns; /* the poll thread's; 0 while it is awake */
+    int64_t rest_ns;         /* only the sockets' thread touches it */
     struct pollfd polled[DT_POLLED_FIRST_WATCHED + DT_MAX_WATCHED];
     size_t polled_count;
 

@@ -55,6 +55,9 @@ static void sleep_until(dt_service *service, int64_t deadline_ns)
 {
     service->asleep_until_ns = deadline_ns;
     pthread_mutex_unlock(&service->lock);
+    if (service->rest_ns > 0)
+        dt_clock_sleep(service->rest_ns);
+    service->rest_ns = 0;
     if (poll(service->polled, service->polled_count, dt_clock_ms_until(deadline_ns)) < 0)
         for (size_t i = 0; i < service->polled_count; i++)
             service->polled[i].revents = 0;
@@ -133,4 +136,9 @@ void dt_service_tick_by(dt_service *service, int64_t deadline_ns)
         service->asleep_until_ns = 0;
         dt_waker_wake(&service->waker);
     }
+}
+
+void dt_service_rest(dt_service *service, int64_t duration_ns)
+{
+    service->rest_ns = duration_ns;
 }

@@ -83,6 +83,10 @@ dt_status dt_service_share(dt_service *service, size_t bytes, void **memory, dt_
 /* Has `tick` called no later than this. */
 void dt_service_tick_by(dt_service *service, int64_t deadline_ns);
 
+/* For `readable`: leaves the sockets alone this long, so that a flood is taken in batches and not
+ * with a wake-up for each datagram. Clients are served meanwhile. */
+void dt_service_rest(dt_service *service, int64_t duration_ns);
+
 /* For `for (dt_session *s = NULL; (s = dt_service_next_session(service, s));)`. */
 dt_session *dt_service_next_session(dt_service *service, dt_session *after);
 

@@ -1,0 +1,29 @@
+/* The inside of a log-on to the Entity Service. */
+#ifndef DT_CLIENT_ENTITIES_H
+#define DT_CLIENT_ENTITIES_H
+
+#include "services/client/connection.h"
+#include "services/dis/frame.h"
+#include "services/dis/pdu.h"
+#include "services/dis/protocol.h"
+#include "util/file.h"
+
+struct dt_entities {
+    dt_client *client;
+    const dt_entity_board *board;
+    dt_frame *frame;
+    char folder[DT_PATH_BYTES];
+
+    enum {
+        DT_QUERY_NONE,
+        DT_QUERY_ASSERTED,
+        DT_QUERY_ANSWERED
+    } query;
+    dt_entity_filter filter;
+    dt_reader sightings;
+
+    dt_part event_parts[DT_MAX_PARTS];
+    dt_news news;
+};
+
+#endif
