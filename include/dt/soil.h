@@ -1,0 +1,39 @@
+/* libdtmodel: the classes of soil, by the Unified Soil Classification System (USCS).
+ * The `soil` layer holds a class's number. data/soils.txt lists them. */
+#ifndef DT_SOIL_H
+#define DT_SOIL_H
+
+#include <dt/status.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define DT_SOIL_MAX_NUMBER 255
+
+/* Later releases add members at the end. */
+typedef struct dt_soil {
+    int number;
+    char name[16];   /* such as "CL" */
+    double crater_k; /* a crater's diameter in metres, for 1 kg of TNT */
+} dt_soil;
+
+typedef struct dt_soils dt_soils;
+
+/* The built-in classes, changed and added to by the table at `path`, which may be NULL. */
+dt_status dt_soils_load(const char *path, const dt_observer *observer, dt_soils **soils,
+                        dt_error *error);
+void dt_soils_free(dt_soils *soils);
+
+/* The class that a value of the `soil` layer stands for. 0, and any value that is no class's
+ * number, give the default class, SM. */
+const dt_soil *dt_soil_numbered(const dt_soils *soils, float value);
+
+/* In any letter case. The message lists the names that there are. */
+dt_status dt_soil_named(const dt_soils *soils, const char *name, const dt_soil **soil,
+                        dt_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,24 @@
+/* How much explosive a detonation brings to bear on the ground, by two tables of data/. */
+#ifndef DT_CRATER_CHARGES_H
+#define DT_CRATER_CHARGES_H
+
+#include <dt/entity.h>
+
+typedef struct dt_charges dt_charges;
+
+/* A path that is NULL or empty stands for the built-in table. */
+dt_status dt_charges_load(const char *munitions_path, const char *detonations_path,
+                          const dt_observer *observer, dt_charges **charges, dt_error *error);
+void dt_charges_free(dt_charges *charges);
+
+/* The kilograms of TNT in what went off. Returns false if nothing tells. */
+bool dt_charge_of(const dt_charges *charges, const dt_descriptor *descriptor, double *tnt_kg);
+
+typedef struct dt_coupling {
+    double share;    /* of the charge that works on the ground */
+    double height_m; /* the most above the ground at which it does; may be infinite */
+} dt_coupling;
+
+dt_coupling dt_coupling_of(const dt_charges *charges, uint8_t result);
+
+#endif

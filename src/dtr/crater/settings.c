@@ -1,0 +1,63 @@
+#include "dtr/crater/settings.h"
+
+#include "util/config.h"
+
+typedef struct table_paths {
+    char munitions[DT_PATH_BYTES], detonations[DT_PATH_BYTES], soils[DT_PATH_BYTES];
+} table_paths;
+
+static dt_status read_file(const char *path, const dt_observer *observer,
+                           dt_crater_settings *settings, table_paths *tables, dt_error *error)
+{
+    static const char *const profiles[] = {"bowl", "report", NULL};
+    int profile = DT_CRATER_BOWL;
+    dt_crater *fixed = &settings->fixed;
+    double rim_height_m = 2 * fixed->depth_m;
+    /* The report's query resolution and polling rate. Neither has any work left to do. */
+    double sample_size, rate_hz;
+    const dt_field fields[] = {
+        {"debug", .flag = &settings->debug},
+        {"do_heat", .flag = &settings->do_heat},
+        {"samplesize", .real = &sample_size, .max = 1e6},
+        {"Hz", .real = &rate_hz, .max = 1e6},
+        {"default_tnt_kg", .real = &settings->default_tnt_kg, .max = 1e6},
+        {"munitions", .path = tables->munitions},
+        {"detonations", .path = tables->detonations},
+        {"soils", .path = tables->soils},
+        {"profile", .integer = &profile, .choices = profiles},
+        {"radius", .real = &fixed->radius_m, .min = 0.01, .max = 100},
+        {"rim_height", .real = &rim_height_m, .max = 100},
+        {"rim_width", .real = &fixed->rim_width_m, .max = 100},
+        {"rim_slope", .real = &fixed->rim_slope, .min = 0.1, .max = 100},
+        {0},
+    };
+    dt_config config = {path, "CRATER_CONFIG_FILE", fields, .observer = observer};
+    dt_status status = dt_config_read(&config, error);
+    settings->profile = (dt_crater_profile)profile;
+    fixed->depth_m = rim_height_m / 2;
+    return status;
+}
+
+dt_status dt_crater_settings_load(const char *path, const dt_observer *observer,
+                                  dt_crater_settings *settings, dt_error *error)
+{
+    *settings = (dt_crater_settings){
+        .do_heat = true, .default_tnt_kg = 5, .fixed = dt_crater_of_report((dt_point){0, 0})};
+    table_paths tables = {"", "", ""};
+    dt_status status = path ? read_file(path, observer, settings, &tables, error) : DT_OK;
+
+    /* Each is read whatever came before, so that --check tells of every fault. */
+    dt_status charges = dt_charges_load(tables.munitions, tables.detonations, observer,
+                                        &settings->charges, status == DT_OK ? error : NULL);
+    status = status == DT_OK ? charges : status;
+    dt_status soils =
+        dt_soils_load(tables.soils, observer, &settings->soils, status == DT_OK ? error : NULL);
+    return status == DT_OK ? soils : status;
+}
+
+void dt_crater_settings_free(dt_crater_settings *settings)
+{
+    dt_charges_free(settings->charges);
+    dt_soils_free(settings->soils);
+    *settings = (dt_crater_settings){0};
+}
