@@ -88,7 +88,8 @@ HEADERS := $(wildcard $(foreach dir,include src tools tests,$(dir)/*/*.h $(dir)/
 -include $(patsubst %.c,$(BUILD)/obj/%.d,$(C_FILES))
 
 WITH_PROGRAMS = PATH="$(abspath $(BUILD))/bin:$$PATH" DT_SOURCE="$(CURDIR)" \
-                DT_BUILD="$(abspath $(BUILD))" DT_CORPUS="$(abspath $(DT_CORPUS))"
+                DT_BUILD="$(abspath $(BUILD))" DT_CORPUS="$(abspath $(DT_CORPUS))" \
+                CC="$(CC)" DT_CFLAGS="$(CFLAGS)"
 
 demo: all
 	$(BUILD)/bin/dtctl demo --out $(BUILD)/demo

@@ -49,8 +49,7 @@ dt_status dt_config_parse_key(void *key, char *value, dt_error *error)
     return DT_OK;
 }
 
-/* Parts "name value", "name = value" or "name: value". Returns the value. */
-static char *cut_name(char *line)
+char *dt_config_cut_name(char *line)
 {
     char *end = line + strcspn(line, " \t=:");
     char *value = end + strspn(end, " \t");
@@ -101,7 +100,7 @@ static void note_unknown(dt_config *config, const char *name)
 static char *read_setting(dt_config *config, dt_lines *lines, char *line, unsigned *set_at)
 {
     config->line = lines->number;
-    char *value = cut_name(line);
+    char *value = dt_config_cut_name(line);
     char *next = dt_lines_next(lines);
     const dt_field *field = dt_field_find(config->fields, line);
     if (!field) {

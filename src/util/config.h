@@ -28,6 +28,9 @@ void dt_config_fault(dt_config *config, unsigned line, const char *format, ...) 
 /* DT_OK, or DT_INVALID with the first fault and how many more there are. */
 dt_status dt_config_verdict(const dt_config *config, dt_error *error);
 
+/* Parts "name value", "name = value" or "name: value" in place. Returns the value. */
+char *dt_config_cut_name(char *line);
+
 /* A `parse` for a System V key, as C writes numbers: 0x5000, 050000, 20480. Stores an int32_t. */
 dt_status dt_config_parse_key(void *key, char *value, dt_error *error);
 

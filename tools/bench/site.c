@@ -1,0 +1,250 @@
+/* Whole sites: how soon a crater can be read, what idling costs, and what a large terrain takes. */
+#include "support/bench.h"
+
+#include "util/bytes.h"
+#include "util/file.h"
+#include "util/hash.h"
+#include "util/json_reader.h"
+#include "util/os_udp.h"
+
+#include <dt/frame.h>
+#include <dt/raster.h>
+#include <dt/terrain.h>
+
+#include <math.h>
+#include <netinet/in.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define PDU_BYTES 104
+#define MAX_PROCESSES 32
+#define MEGABYTE 1e6
+
+typedef struct site {
+    const char *folder;
+    dt_address dis;
+    dt_udp sender;
+    dt_terrain *terrain;
+    dt_frame *frame;
+    pid_t pids[MAX_PROCESSES];
+    size_t pid_count;
+} site;
+
+static void find_processes(site *s)
+{
+    bench_run("dtctl status %s --json >status.json", s->folder);
+    dt_buffer text = {0};
+    dt_json_document status;
+    bench_must(dt_file_read("status.json", SIZE_MAX, &text, &bench_error));
+    bench_must(dt_json_parse(&status, (char *)text.data, text.size, "status", &bench_error));
+    const dt_json *supervisor = dt_json_member(status.root, "supervisor");
+    s->pids[s->pid_count++] = (pid_t)dt_json_number(dt_json_member(supervisor, "pid"), 0);
+    DT_JSON_EACH (process, dt_json_member(status.root, "processes"))
+        if (s->pid_count < MAX_PROCESSES)
+            s->pids[s->pid_count++] = (pid_t)dt_json_number(dt_json_member(process, "pid"), 0);
+    dt_json_free(&status);
+    dt_buffer_free(&text);
+}
+
+static site open_site(const char *folder, const char *ground)
+{
+    site s = {.folder = folder};
+    const dt_udp_options any_port = {.local = {DT_HOST_LOOPBACK, 0}, .broadcast = true};
+    dt_udp probe;
+    bench_must(dt_udp_open(&s.sender, &any_port, &bench_error));
+    bench_must(dt_udp_open(&probe, &any_port, &bench_error));
+    s.dis = (dt_address){DT_HOST_LOOPBACK_BROADCAST, probe.local.port};
+    dt_udp_close(&probe);
+    bench_run("dtctl init %s %s --origin 36,-120 --dis 127.255.255.255:%d >/dev/null", folder,
+              ground, s.dis.port);
+    bench_afterwards("dtctl down %s", folder);
+    bench_run("dtctl up %s", folder);
+    find_processes(&s);
+
+    dt_logon logon = dt_logon_default("bench");
+    logon.site = folder;
+    bench_must(dt_terrain_log_on(&logon, &s.terrain, &bench_error));
+    bench_must(dt_terrain_subscribe(s.terrain, true, &bench_error));
+    const dtdb_spec *spec = dtdb_describe(dt_terrain_ground(s.terrain));
+    const dt_frame_spec frame = {.extent = spec->extent, .placement = spec->placement};
+    bench_must(dt_frame_open(&frame, &s.frame, &bench_error));
+    return s;
+}
+
+static void close_site(site *s)
+{
+    dt_frame_close(s->frame);
+    dt_terrain_log_off(s->terrain);
+    dt_udp_close(&s->sender);
+    bench_run("dtctl down %s", s->folder);
+}
+
+/* Sends a 155 mm round's ground impact, and sleeps on hey-yous until its crater can be read.
+ * Returns the microseconds between. */
+static double time_crater(const site *s, dt_point at)
+{
+    uint8_t pdu[PDU_BYTES] = {6,   1, 3,  2, [9] = PDU_BYTES, [72] = 2, 9, 0,
+                              225, 2, 14, 2, [100] = 3};
+    dt_vector place = dt_frame_position_to_dis(s->frame, (dt_vector){at.x, at.y, 0});
+    dt_store_be64(pdu + 48, dt_double_bits(place.x));
+    dt_store_be64(pdu + 56, dt_double_bits(place.y));
+    dt_store_be64(pdu + 64, dt_double_bits(place.z));
+    const dtdb *ground = dt_terrain_ground(s->terrain);
+    dt_client *client = dt_terrain_client(s->terrain);
+    float before_m, now_m;
+    bench_must(dtdb_point(ground, DTDB_ELEVATION, at.x, at.y, &before_m));
+
+    int64_t start_ns = dt_clock_ns();
+    bench_must(dt_udp_send(&s->sender, s->dis, pdu, sizeof pdu, &bench_error));
+    do {
+        bench_must(dt_client_wait(&client, 1, 10000, &bench_error));
+        for (dt_hey_you news; dt_terrain_hey_you(s->terrain, &news, NULL) == DT_OK;)
+            continue;
+        bench_must(dtdb_point(ground, DTDB_ELEVATION, at.x, at.y, &now_m));
+    } while (now_m > before_m - 0.2);
+    return (double)(dt_clock_ns() - start_ns) / DT_US;
+}
+
+/* Two blocking sockets, connected to each other, with a process that echoes on the far one until it
+ * gets an empty datagram. Returns the near one. */
+static int start_echo(pid_t *echo)
+{
+    int ends[2];
+    struct sockaddr_in names[2];
+    bool made = true;
+    for (int i = 0; i < 2; i++) {
+        names[i] =
+            (struct sockaddr_in){.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+        ends[i] = socket(AF_INET, SOCK_DGRAM, 0);
+        made &=
+            bind(ends[i], (struct sockaddr *)&names[i], sizeof names[i]) == 0 &&
+            getsockname(ends[i], (struct sockaddr *)&names[i], &(socklen_t){sizeof names[i]}) == 0;
+    }
+    for (int i = 0; i < 2; i++)
+        made &= connect(ends[i], (struct sockaddr *)&names[1 - i], sizeof names[i]) == 0;
+    if (!made || (*echo = fork()) < 0)
+        bench_must(dt_fail_errno(&bench_error, "cannot start the echo"));
+    if (*echo == 0) {
+        alarm(120);
+        uint8_t bytes[PDU_BYTES];
+        for (ssize_t size; (size = recv(ends[1], bytes, sizeof bytes, 0)) > 0;)
+            send(ends[1], bytes, (size_t)size, 0);
+        _exit(0);
+    }
+    close(ends[1]);
+    return ends[0];
+}
+
+static double time_round_trip(int near_end)
+{
+    uint8_t bytes[PDU_BYTES] = {0};
+    int64_t start_ns = dt_clock_ns();
+    if (send(near_end, bytes, sizeof bytes, 0) < 0 || recv(near_end, bytes, sizeof bytes, 0) < 0)
+        bench_must(dt_fail_errno(&bench_error, "the echo failed"));
+    return (double)(dt_clock_ns() - start_ns) / DT_US;
+}
+
+static void measure_latency(const site *s)
+{
+    enum {
+        TURNS = 20,
+        EACH = 100,
+        SAMPLES = TURNS * EACH
+    };
+    static double craters[SAMPLES], trips[SAMPLES];
+    pid_t echo = 0;
+    int near_end = start_echo(&echo);
+    uint64_t random = 1;
+    for (int turn = 0; turn < TURNS; turn++) {
+        for (int i = 0; i < EACH; i++)
+            trips[turn * EACH + i] = time_round_trip(near_end);
+        for (int i = 0; i < EACH; i++)
+            craters[turn * EACH + i] =
+                time_crater(s, (dt_point){10 * i + dt_random_between(&random, 3, 7),
+                                          10 * turn + dt_random_between(&random, 3, 7)});
+    }
+    send(near_end, "", 0, 0);
+    waitpid(echo, NULL, 0);
+    close(near_end);
+    bench_ratio("a detonation to a readable crater; a UDP round trip",
+                bench_median(craters, SAMPLES), bench_median(trips, SAMPLES), "us", 20);
+}
+
+static double cpu_seconds(const site *s)
+{
+    double total = 0;
+    for (size_t i = 0; i < s->pid_count; i++)
+        total += bench_cpu_seconds(s->pids[i]);
+    return total;
+}
+
+static void measure_idling(const site *s)
+{
+    double before_s = cpu_seconds(s);
+    int64_t start_ns = dt_clock_ns();
+    dt_clock_sleep(5 * DT_SECOND);
+    double elapsed_s = (double)(dt_clock_ns() - start_ns) / DT_SECOND;
+    bench_figure("an idle site, all of its processes",
+                 100 * (cpu_seconds(s) - before_s) / elapsed_s, "% of a core", 1);
+}
+
+/* Adds up a line, which is in kB, of a file under each process in Linux's /proc. */
+static double megabytes_in(const site *s, const char *file, const char *label)
+{
+    double total = 0;
+    for (size_t i = 0; i < s->pid_count; i++) {
+        char path[64];
+        snprintf(path, sizeof path, "/proc/%ld/%s", (long)s->pids[i], file);
+        dt_buffer text = {0};
+        bench_must(dt_file_read(path, SIZE_MAX, &text, &bench_error));
+        const char *line = strstr((char *)text.data, label);
+        total += line ? strtod(line + strlen(label), NULL) * 1024 / MEGABYTE : NAN;
+        dt_buffer_free(&text);
+    }
+    return total;
+}
+
+static void measure_memory(void)
+{
+    enum {
+        SIDE = 3335,
+        CRATERS = 1000
+    };
+    dtdb_raster base;
+    const double size_m = 30.0 * (SIDE - 1);
+    bench_must(
+        dtdb_raster_create((dt_rect){0, 0, size_m, size_m}, SIDE, SIDE, &base, &bench_error));
+    for (size_t i = 0; i < (size_t)SIDE * SIDE; i++)
+        base.posts[i] = 500 + 100 * sinf((float)i / 5e5F) + (float)(i % 7);
+    bench_must(dtdb_raster_write(&base, "base.dtg", NULL, NULL, &bench_error));
+    dtdb_raster_free(&base);
+    double base_mb = (double)SIDE * SIDE * sizeof(float) / MEGABYTE;
+
+    site s = open_site("large", "--terrain base.dtg");
+    uint64_t random = 2;
+    for (int i = 0; i < CRATERS; i++)
+        time_crater(&s, (dt_point){dt_random_between(&random, 9, size_m - 9),
+                                   dt_random_between(&random, 9, size_m - 9)});
+    /* A shared page is divided among those that map it, so we must not be one. */
+    dt_terrain_log_off(s.terrain);
+    s.terrain = NULL;
+    bench_figure("100 km of 30 m posts: the base", base_mb, "MB", 0);
+    bench_figure("  with 1,000 craters, all processes take more by",
+                 megabytes_in(&s, "smaps_rollup", "\nPss:") - base_mb, "MB", 64);
+    bench_figure("  the sum of each one's peak is more by",
+                 megabytes_in(&s, "status", "\nVmHWM:") - base_mb, "MB", 0);
+    close_site(&s);
+}
+
+int main(void)
+{
+    bench_begin("A whole site");
+    site s = open_site("small", "--flat 1000x1000");
+    measure_latency(&s);
+    measure_idling(&s);
+    close_site(&s);
+    measure_memory();
+    return 0;
+}

@@ -1,0 +1,22 @@
+/* What `dtctl export` was asked for, shared by its two forms. */
+#ifndef DTCTL_EXPORT_H
+#define DTCTL_EXPORT_H
+
+#include <dt/raster.h>
+
+typedef struct export_request {
+    const char *site, *layer_name;
+    dtdb_sampling sampling;
+    dtdb_export style;
+    const char *folder, *ending; /* of --patches */
+    bool follow;
+} export_request;
+
+/* Writes one file. */
+dt_status export_file(const dtdb *ground, const dtdb_sampling *sampling, dtdb_export style,
+                      const char *path, dt_error *error);
+
+/* Writes a file for each changed area; with `follow`, until SIGINT or SIGTERM. */
+dt_status export_patches(const export_request *request, dt_error *error);
+
+#endif

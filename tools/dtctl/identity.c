@@ -1,0 +1,131 @@
+#include "identity.h"
+
+#include "programs.h"
+#include "roster.h"
+#include "settings.h"
+
+#include "util/config.h"
+#include "util/hash.h"
+#include "util/text.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <sys/sem.h>
+#include <sys/shm.h>
+#include <sys/stat.h>
+
+#define HEADING "SITE_IDENTITY_1"
+#define LOWEST_KEY 0x10000000 /* far above the report's */
+#define KEYS_A_SITE 0x1000
+#define KEYS_A_SERVICE 0x500
+#define BLOCKS 0x60000
+
+int32_t identity_key(const identity *drawn, const char *service)
+{
+    return drawn->first_key + (int32_t)(program_named(service) - known_programs) * KEYS_A_SERVICE;
+}
+
+static bool is_in_use(const identity *drawn)
+{
+    for (const program *each = known_programs; each->name && each->is_service; each++) {
+        key_t key = identity_key(drawn, each->name);
+        if (shmget(key, 0, 0) >= 0 || errno == EACCES || semget(key, 0, 0) >= 0 || errno == EACCES)
+            return true;
+    }
+    return false;
+}
+
+identity identity_draw(void)
+{
+    uint64_t random = dt_random_id();
+    identity drawn;
+    do {
+        drawn.first_key = LOWEST_KEY + (int32_t)dt_random_below(&random, BLOCKS) * KEYS_A_SITE;
+    } while (is_in_use(&drawn));
+    /* Exercises hand out low numbers, and 65534 and 65535 have meanings of their own. */
+    drawn.dis_site = 10000 + (int)dt_random_below(&random, 50000);
+    drawn.dis_application = 10000 + (int)dt_random_below(&random, 50000);
+    return drawn;
+}
+
+/* The inode alone, since a device's number may change at a reboot. */
+static void name_folder(const char *site, char name[DT_NUMBER_BYTES])
+{
+    struct stat found = {0};
+    stat(site, &found);
+    snprintf(name, DT_NUMBER_BYTES, "%" PRIuMAX, (uintmax_t)found.st_ino);
+}
+
+dt_status identity_record(const char *site, const identity *drawn, dt_error *error)
+{
+    char path[DT_PATH_BYTES], folder[DT_NUMBER_BYTES], text[512];
+    DT_TRY(dt_path_join(path, site, IDENTITY_FILE, error));
+    name_folder(site, folder);
+    snprintf(text, sizeof text,
+             HEADING "\n# By this dtctl knows a copy of the site, and gives it keys of its own.\n"
+                     "# Without this file, the keys stay as they are.\n"
+                     "folder         %s\nsiteId         %d\napplicationId  %d\n",
+             folder, drawn->dis_site, drawn->dis_application);
+    return dt_file_write(path, text, strlen(text), error);
+}
+
+bool identity_is_copy(const char *site)
+{
+    char path[DT_PATH_BYTES], folder[DT_NUMBER_BYTES];
+    settings file;
+    if (dt_path_join(path, site, IDENTITY_FILE, NULL) != DT_OK ||
+        settings_open(&file, path, NULL) != DT_OK)
+        return false;
+    name_folder(site, folder);
+    const setting *recorded = settings_find(&file, "folder", NULL);
+    bool differs = recorded && strcmp(recorded->value, folder) != 0;
+    settings_close(&file);
+    /* What is running in this very folder is its own, even where inodes are not steady. */
+    return differs && !roster_pid(site, SUPERVISOR) && !roster_pid(site, known_programs[0].name);
+}
+
+static identity dis_identity_in(const char *path, const char *heading)
+{
+    identity found = {0};
+    const dt_field fields[] = {{"siteId", .integer = &found.dis_site},
+                               {"applicationId", .integer = &found.dis_application},
+                               {0}};
+    dt_config_read(&(dt_config){path, heading, fields, .skip_unknown = true}, NULL);
+    return found;
+}
+
+static dt_status set_number(const char *path, const char *name, bool is_key, int32_t number,
+                            dt_error *error)
+{
+    char value[DT_NUMBER_BYTES];
+    snprintf(value, sizeof value, is_key ? "0x%08" PRIx32 : "%" PRId32, number);
+    return settings_set(path, name, value, error);
+}
+
+static dt_status renew_dis_identity(const char *site, const identity *drawn, dt_error *error)
+{
+    char record[DT_PATH_BYTES], config[DT_PATH_BYTES];
+    const program *service = program_named("entityServ");
+    DT_TRY(dt_path_join(record, site, IDENTITY_FILE, error));
+    DT_TRY(dt_path_join(config, site, service->config, error));
+    identity was = dis_identity_in(record, HEADING), is = dis_identity_in(config, service->heading);
+    if (was.dis_site != is.dis_site || was.dis_application != is.dis_application)
+        return DT_OK;
+    DT_TRY(set_number(config, "siteId", false, drawn->dis_site, error));
+    return set_number(config, "applicationId", false, drawn->dis_application, error);
+}
+
+dt_status identity_renew(const char *site, dt_error *error)
+{
+    identity drawn = identity_draw();
+    for (const program *each = known_programs; each->name && each->is_service; each++) {
+        char path[DT_PATH_BYTES];
+        DT_TRY(dt_path_join(path, site, each->config, error));
+        int32_t key = identity_key(&drawn, each->name);
+        DT_TRY(set_number(path, "controlShmkey", true, key, error));
+        DT_TRY(set_number(path, "nextShmkey", true, key + 1, error));
+        DT_TRY(set_number(path, "deltaShmkey", true, 1, error));
+    }
+    DT_TRY(renew_dis_identity(site, &drawn, error));
+    return identity_record(site, &drawn, error);
+}

@@ -1,0 +1,93 @@
+/* dtctl init: the configuration files of a site's programs, and their tables. */
+#include "init.h"
+
+#include "util/tables.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+#define MAX_CLIENTS 96
+
+static const char crater_config[] = "CRATER_CONFIG_FILE\n"
+                                    "# craterDTR; docs/craters.md describes the settings.\n\n"
+                                    "debug           0\n"
+                                    "do_heat         1\n"
+                                    "profile         bowl\n"
+                                    "default_tnt_kg  5\n"
+                                    "munitions       munitions.txt\n"
+                                    "detonations     detonations.txt\n"
+                                    "soils           soils.txt\n";
+
+static const char *const dtr_tables[] = {"munitions.txt", "detonations.txt", "soils.txt"};
+
+static void put_keys(const plan *p, const char *service, dt_buffer *text)
+{
+    int32_t key = identity_key(&p->drawn, service);
+    dt_put_format(text,
+                  "dtdbConfigFilename  dtdb.cfg\n"
+                  "maxClients          %d\n"
+                  "controlShmkey       0x%08" PRIx32 "\n"
+                  "nextShmkey          0x%08" PRIx32 "\n"
+                  "deltaShmkey         0x00000001\n\n",
+                  MAX_CLIENTS, key, key + 1);
+}
+
+static dt_status write_entity_config(plan *p, dt_error *error)
+{
+    dt_buffer text = {0};
+    dt_put_format(&text, "ESERV_CONFIG_FILE\n"
+                         "# The Entity Service; docs/dis.md describes the settings.\n\n");
+    put_keys(p, "entityServ", &text);
+    dt_put_format(&text, "# Where DIS is heard and sent.\n");
+    dt_put_format(&text, "address             %s\nport                %d\n", p->dis.host,
+                  p->dis.port);
+    if (p->interface)
+        dt_put_format(&text, "interface           %s\n", p->interface);
+    dt_put_format(&text,
+                  "exercise            %d\n"
+                  "siteId              %d\n"
+                  "applicationId       %d\n",
+                  p->exercise, p->chosen.dis_site, p->chosen.dis_application);
+    return init_write(p, "eserv.cfg", &text, error);
+}
+
+static dt_status write_terrain_config(plan *p, dt_error *error)
+{
+    dt_buffer text = {0};
+    dt_put_format(&text, "TSERV_CONFIG_FILE\n"
+                         "# The Terrain Service; docs/services.md describes the settings.\n\n");
+    put_keys(p, "terrainServ", &text);
+    dt_put_format(&text, "stateFolder         state\n\n"
+                         "# Other sites: \"listen ADDRESS PORT\", and \"link KEY HOST PORT\" for "
+                         "each.\n");
+    dt_put_format(&text, "netConfig           %s%s\n", p->mode,
+                  strcmp(p->mode, "relay") == 0 ? " 0" : "");
+    if (p->listen.port)
+        dt_put_format(&text, "listen              %s %d\n", p->listen.host, p->listen.port);
+    for (size_t i = 0; i < p->link_count; i++)
+        dt_put_format(&text, "link                %zu %s %d\n", i, p->links[i].host,
+                      p->links[i].port);
+    return init_write(p, "tserv.cfg", &text, error);
+}
+
+/* Linked sites should dig alike, so --like brings the other site's. */
+static dt_status write_or_copy(plan *p, const char *name, const char *usual, dt_error *error)
+{
+    char theirs[DT_PATH_BYTES];
+    if (p->like && dt_path_join(theirs, p->like, name, NULL) == DT_OK && access(theirs, F_OK) == 0)
+        return init_copy(p, name, error);
+    dt_buffer text = {0};
+    dt_put_format(&text, "%s", usual);
+    return init_write(p, name, &text, error);
+}
+
+dt_status init_write_configs(plan *p, dt_error *error)
+{
+    for (const dt_table *table = dt_tables; table->name; table++)
+        for (size_t i = 0; i < DT_COUNT(dtr_tables); i++)
+            if (strcmp(table->name, dtr_tables[i]) == 0)
+                DT_TRY(write_or_copy(p, table->name, table->text, error));
+    DT_TRY(write_or_copy(p, "crater.cfg", crater_config, error));
+    DT_TRY(write_entity_config(p, error));
+    return write_terrain_config(p, error);
+}

@@ -1,0 +1,32 @@
+/* dtctl: makes, runs, inspects and changes a site. docs/sites.md is its manual. */
+#include "commands.h"
+#include "programs.h"
+
+int main(int argc, char **argv)
+{
+    static const dt_command commands[] = {
+        {"demo", "play a short exercise on a site of its own, and draw it", command_demo},
+        {"init", "write a site, from terrain files or flat", command_init},
+        {"up", "start a site's services and DTRs, and keep them running", command_up},
+        {"down", "stop them", command_down},
+        {"status", "show processes, clients, peers, roles and counters", command_status},
+        {"query", "print the ground at points", command_query},
+        {"edit", "change the ground in a rectangle", command_edit},
+        {"sight", "tell whether one point sees another", command_sight},
+        {"digest", "print a hash of the ground, equal on sites that agree", command_digest},
+        {"export", "write the ground as a raster, a mesh or a picture", command_export},
+        {"reset", "take every linked site back to the base terrain", command_reset},
+        {"save", "keep the ground in one file", command_save},
+        {"restore", "start every linked site again from such a file", command_restore},
+        {"check", "report every fault in a site or a configuration file", command_check},
+        {"config", "get or set a value in a configuration file", command_config},
+        {0},
+    };
+    static const dt_usage usage = {
+        .name = "dtctl",
+        .operands = "COMMAND [DIR]...",
+        .summary = "Makes and runs a site: a folder with a terrain, its services and its DTRs.",
+    };
+    programs_remember_own_path(argv[0]);
+    return dt_options_dispatch(&usage, commands, argc, argv);
+}

@@ -1,0 +1,131 @@
+#include "programs.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+const program known_programs[] = {
+    {"terrainServ", "tserv.cfg", "TSERV_CONFIG_FILE", true},
+    {"entityServ", "eserv.cfg", "ESERV_CONFIG_FILE", true},
+    {"craterDTR", "crater.cfg", "CRATER_CONFIG_FILE", false},
+    {0},
+};
+
+static char own_path[DT_PATH_BYTES];
+
+const program *program_named(const char *name)
+{
+    for (const program *each = known_programs; each->name; each++)
+        if (strcmp(each->name, name) == 0)
+            return each;
+    return NULL;
+}
+
+bool program_is_service(const char *name)
+{
+    const program *known = program_named(name);
+    return known && known->is_service;
+}
+
+/* Leaves the absolute path in `path` if it is. */
+static bool is_program(const char *folder, const char *name, char path[DT_PATH_BYTES])
+{
+    struct stat found;
+    return dt_path_join(path, folder, name, NULL) == DT_OK && stat(path, &found) == 0 &&
+           S_ISREG(found.st_mode) && access(path, X_OK) == 0 &&
+           dt_path_absolute(path, path, NULL) == DT_OK;
+}
+
+static bool find_as_a_shell_would(const char *name, char path[DT_PATH_BYTES])
+{
+    if (strchr(name, '/'))
+        return is_program("", name, path);
+    for (const char *rest = getenv("PATH"); rest;) {
+        char folder[DT_PATH_BYTES];
+        size_t length = strcspn(rest, ":");
+        snprintf(folder, sizeof folder, "%.*s", (int)length, rest);
+        if (is_program(folder, name, path))
+            return true;
+        rest = rest[length] ? rest + length + 1 : NULL;
+    }
+    return false;
+}
+
+void programs_remember_own_path(const char *argv0)
+{
+    char called[DT_PATH_BYTES];
+    if (!argv0 || !find_as_a_shell_would(argv0, called) || !realpath(called, own_path))
+        own_path[0] = '\0';
+}
+
+dt_status program_find(const char *name, char path[DT_PATH_BYTES], dt_error *error)
+{
+    char folder[DT_PATH_BYTES];
+    bool bare = !strchr(name, '/');
+    if (bare && *own_path && dt_path_beside(folder, own_path, "", NULL) == DT_OK &&
+        is_program(folder, name, path))
+        return DT_OK;
+    if (find_as_a_shell_would(name, path))
+        return DT_OK;
+    return dt_fail(error, DT_NOT_FOUND, "there is no program %s%s", name,
+                   bare ? " beside dtctl or on the PATH" : "");
+}
+
+void program_describe_end(int wait_status, char *text, size_t size)
+{
+    if (WIFSIGNALED(wait_status))
+        snprintf(text, size, "was ended by signal %d (%s)", WTERMSIG(wait_status),
+                 strsignal(WTERMSIG(wait_status)));
+    else
+        snprintf(text, size, "ended with status %d", WEXITSTATUS(wait_status));
+}
+
+static void collect(int from, dt_buffer *messages)
+{
+    char block[4096];
+    for (ssize_t got; (got = read(from, block, sizeof block)) != 0;) {
+        if (got < 0 && errno != EINTR)
+            break;
+        dt_put_format(messages, "%.*s", got < 0 ? 0 : (int)got, block);
+    }
+}
+
+dt_status program_run(const char *const *arguments, dt_buffer *messages, dt_error *error)
+{
+    char path[DT_PATH_BYTES];
+    DT_TRY(program_find(arguments[0], path, error));
+    int ends[2];
+    if (pipe(ends) != 0)
+        return dt_fail_errno(error, "cannot run %s", path);
+    signal(SIGCHLD, SIG_DFL); /* whoever started us may have had it ignored */
+    fflush(NULL);
+    pid_t pid = fork();
+    if (pid == 0) {
+        if (messages)
+            dup2(ends[1], STDERR_FILENO);
+        close(ends[0]);
+        close(ends[1]);
+        char *words[32] = {path};
+        for (size_t i = 1; arguments[i] && i + 1 < DT_COUNT(words); i++)
+            words[i] = (char *)arguments[i];
+        execv(path, words);
+        perror(path);
+        _exit(127);
+    }
+    dt_status status = pid < 0 ? dt_fail_errno(error, "cannot run %s", path) : DT_OK;
+    close(ends[1]);
+    if (messages)
+        collect(ends[0], messages);
+    close(ends[0]);
+    DT_TRY(status);
+
+    int ended = 0;
+    while (waitpid(pid, &ended, 0) < 0 && errno == EINTR)
+        continue;
+    char how[96];
+    program_describe_end(ended, how, sizeof how);
+    return ended == 0 ? DT_OK : dt_fail(error, DT_INVALID, "%s %s", arguments[0], how);
+}

@@ -1,0 +1,34 @@
+/* The programs that a site runs, and how to find and run one. */
+#ifndef DTCTL_PROGRAMS_H
+#define DTCTL_PROGRAMS_H
+
+#include "util/file.h"
+
+typedef struct program {
+    const char *name;
+    const char *config;  /* its file within a site */
+    const char *heading; /* that file's first line */
+    bool is_service;     /* otherwise it is a DTR */
+} program;
+
+/* Services first. Ends with {0}. */
+extern const program known_programs[];
+
+/* NULL for any other name, such as that of a user's DTR. */
+const program *program_named(const char *name);
+
+bool program_is_service(const char *name);
+
+void programs_remember_own_path(const char *argv0);
+
+/* Looks beside dtctl and then on the PATH, unless the name has a slash. The path is absolute. */
+dt_status program_find(const char *name, char path[DT_PATH_BYTES], dt_error *error);
+
+/* Finds the program arguments[0], and runs it to its end. Its standard error goes to `messages`,
+ * or with NULL to ours. Returns DT_INVALID if it ended with a failure, which it has explained. */
+dt_status program_run(const char *const *arguments, dt_buffer *messages, dt_error *error);
+
+/* Such as "ended with status 1", for what waitpid gave. */
+void program_describe_end(int wait_status, char *text, size_t size);
+
+#endif

@@ -1,0 +1,172 @@
+/* dtctl query, sight and digest: the commands that read the ground and print. */
+#include "commands.h"
+#include "site.h"
+
+#include "util/rect.h"
+#include "util/text.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define LAYER_OPTION(name, default_text)                                                           \
+    {                                                                                              \
+        "layer", .argument = "NAME", .text = (name), .help = "such as soil (" default_text ")"     \
+    }
+
+static void warn_outside(const dtdb *ground, dt_point point)
+{
+    char extent[RECT_TEXT_BYTES];
+    dt_log("warning: %.10g, %.10g is outside the terrain (%s), where the ground reads 0", point.x,
+           point.y, format_rect(extent, dtdb_describe(ground)->extent));
+}
+
+static dt_status print_point(const site_layer *layer, dt_point point, uint64_t *outside,
+                             dt_error *error)
+{
+    float value;
+    dt_status status = dtdb_point(layer->ground, layer->id, point.x, point.y, &value);
+    if (status != DT_OK && status != DT_OUTSIDE)
+        return dt_fail(error, status, "cannot read the ground: %s", dt_status_text(status));
+    if (status == DT_OUTSIDE && ++*outside == 1)
+        warn_outside(layer->ground, point);
+    char number[DT_NUMBER_BYTES];
+    puts(layer->soils && status == DT_OK ? dt_soil_numbered(layer->soils, value)->name
+                                         : dt_format_float(number, value));
+    return DT_OK;
+}
+
+static dt_status print_line(const site_layer *layer, char *line, uint64_t number, uint64_t *outside,
+                            dt_error *error)
+{
+    if (number == 1 && strncmp(line, "\xEF\xBB\xBF", 3) == 0)
+        line += 3;
+    line += strspn(line, " \t");
+    size_t length = strcspn(line, "#\r\n");
+    while (length > 0 && strchr(" \t", line[length - 1]))
+        length--;
+    line[length] = '\0';
+    double at[2];
+    if (length == 0)
+        return DT_OK;
+    if (!dt_parse_reals(line, at, 2))
+        return dt_fail(error, DT_INVALID,
+                       "standard input:%" PRIu64 ": \"%.60s\" is not a point; write X Y", number,
+                       line);
+    return print_point(layer, (dt_point){at[0], at[1]}, outside, error);
+}
+
+static dt_status print_each_line(const site_layer *layer, uint64_t *outside, dt_error *error)
+{
+    /* A program at the other end of a pipe may wait for each answer. */
+    struct stat input;
+    if (fstat(STDIN_FILENO, &input) != 0 || !S_ISREG(input.st_mode))
+        setvbuf(stdout, NULL, _IOLBF, 0);
+    char *line = NULL;
+    size_t capacity = 0;
+    dt_status status = DT_OK;
+    for (uint64_t number = 1; status == DT_OK && getline(&line, &capacity, stdin) >= 0; number++)
+        status = print_line(layer, line, number, outside, error);
+    free(line);
+    if (*outside > 1)
+        dt_log("warning: %" PRIu64 " points in all were outside", *outside);
+    return status == DT_OK && ferror(stdin) ? dt_fail_errno(error, "cannot read standard input")
+                                            : status;
+}
+
+int command_query(int argc, char **argv)
+{
+    const char *name = NULL;
+    const dt_field options[] = {LAYER_OPTION(&name, "elevation"), {0}};
+    const dt_usage usage = {
+        "dtctl query",
+        "DIR [X Y]",
+        "Prints the ground at a point.",
+        "With no X Y, it prints a line for each \"X Y\" line of standard input.",
+        options,
+        1,
+        3};
+    int operands = dt_options_parse(&usage, argc, argv);
+    double at[2] = {0, 0};
+    if (operands == 2 && !dt_parse_reals(argv[1], at, 2))
+        dt_options_refuse(&usage, "a point needs both X and Y");
+    for (int i = 0; operands == 3 && i < 2; i++)
+        if (!dt_parse_real(argv[1 + i], &at[i]))
+            dt_options_refuse(&usage, "\"%s\" is not a number", argv[1 + i]);
+
+    site_layer layer;
+    dt_error error;
+    uint64_t outside = 0;
+    dt_status status = site_layer_open(argv[0], name, &layer, &error);
+    if (status == DT_OK)
+        status = operands == 1 ? print_each_line(&layer, &outside, &error)
+                               : print_point(&layer, (dt_point){at[0], at[1]}, &outside, &error);
+    site_layer_close(&layer);
+    return exit_status(status, &error);
+}
+
+static dt_status print_sight(const dtdb *ground, const dtdb_sight_line *line, dt_error *error)
+{
+    dtdb_sight_result result;
+    dt_status status = dtdb_sight(ground, line, &result, error);
+    if (status == DT_OUTSIDE)
+        warn_outside(ground, dt_rect_holds(dtdb_describe(ground)->extent, line->from) ? line->to
+                                                                                      : line->from);
+    else
+        DT_TRY(status);
+    if (result.blocked)
+        printf("blocked at %.3f %.3f %.3f, %.3f m along\n", result.at.x, result.at.y, result.z,
+               result.distance_m);
+    else
+        puts("clear");
+    return DT_OK;
+}
+
+int command_sight(int argc, char **argv)
+{
+    const dt_usage usage = {
+        "dtctl sight", "DIR X,Y,H X,Y,H",
+        "Prints \"clear\", or \"blocked\" and where. H is the height above ground.",
+        .min_operands = 3, .max_operands = 3};
+    dt_options_parse(&usage, argc, argv);
+    double ends[2][3];
+    for (int i = 0; i < 2; i++)
+        if (!dt_parse_reals(argv[1 + i], ends[i], 3))
+            dt_options_refuse(&usage, "\"%s\" is not X,Y,H", argv[1 + i]);
+    const dtdb_sight_line line = {
+        {ends[0][0], ends[0][1]}, {ends[1][0], ends[1][1]}, ends[0][2], ends[1][2]};
+
+    site_layer layer;
+    dt_error error;
+    dt_status status = site_layer_open(argv[0], NULL, &layer, &error);
+    if (status == DT_OK)
+        status = print_sight(layer.ground, &line, &error);
+    site_layer_close(&layer);
+    return exit_status(status, &error);
+}
+
+int command_digest(int argc, char **argv)
+{
+    const char *name = NULL;
+    const dt_field options[] = {LAYER_OPTION(&name, "the records, and all that do not fade"), {0}};
+    const dt_usage usage = {"dtctl digest",
+                            "DIR",
+                            "Prints a hash of the ground, which is equal on sites that agree.",
+                            NULL,
+                            options,
+                            1,
+                            1};
+    dt_options_parse(&usage, argc, argv);
+
+    site_layer layer;
+    dt_error error;
+    uint64_t digest;
+    dt_status status = site_layer_open(argv[0], name, &layer, &error);
+    if (status == DT_OK)
+        status = dtdb_digest(layer.ground, name ? layer.id : DTDB_WHOLE_GROUND, &digest, &error);
+    if (status == DT_OK)
+        printf("%016" PRIx64 "\n", digest);
+    site_layer_close(&layer);
+    return exit_status(status, &error);
+}

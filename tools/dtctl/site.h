@@ -1,0 +1,49 @@
+/* Reaching a site's services. */
+#ifndef DTCTL_SITE_H
+#define DTCTL_SITE_H
+
+#include "util/json_reader.h"
+
+#include <dt/entity.h>
+#include <dt/soil.h>
+#include <dt/terrain.h>
+
+/* Whether the folder is a site. */
+dt_status site_check(const char *site, dt_error *error);
+
+/* The same, and it is no copy that still has its original's keys: DT_GONE if it is. */
+dt_status site_check_own(const char *site, dt_error *error);
+
+/* Each waits a while for a service that the supervisor is starting again. */
+dt_status site_terrain(const char *site, dt_terrain **terrain, dt_error *error);
+dt_status site_entities(const char *site, dt_entities **entities, dt_error *error);
+
+/* What a service says of itself. Start from all zero. */
+typedef struct report {
+    char *text;
+    dt_json_document json;
+} report;
+
+dt_status report_ask(dt_client *client, report *answer, dt_error *error);
+void report_free(report *answer);
+
+/* A layer of a site's ground, as a user names it and reads it. */
+typedef struct site_layer {
+    dt_terrain *terrain;
+    const dtdb *ground;
+    dtdb_layer_id id;
+    dt_soils *soils; /* NULL unless it is the soil layer */
+} site_layer;
+
+/* With a NULL name, the elevation. Close it whatever this returns. */
+dt_status site_layer_open(const char *site, const char *name, site_layer *layer, dt_error *error);
+void site_layer_close(site_layer *layer);
+
+/* The built-in classes, with the changes in the site's own table if it has one. */
+dt_status site_soils(const char *site, dt_soils **soils, dt_error *error);
+
+/* "x 0 to 100, y 0 to 50", for messages. Returns `text`. */
+#define RECT_TEXT_BYTES 128
+char *format_rect(char text[RECT_TEXT_BYTES], dt_rect rect);
+
+#endif
