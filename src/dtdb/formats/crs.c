@@ -77,11 +77,8 @@ int32_t dtdb_crs_code(const dtdb_raster *raster)
 
 dt_status dtdb_crs_refuse_angles(const dtdb_source *source, dt_error *error)
 {
-    char quoted[DTDB_QUOTED_BYTES];
-    return dt_fail(error, DT_UNSUPPORTED,
-                   "cannot read angles that are not degrees from Greenwich; convert it with: "
-                   "gdalwarp -t_srs EPSG:4326 -r bilinear %s converted.tif",
-                   dtdb_quote(quoted, source->path));
+    return dtdb_refuse_warped(source, "angles that are not degrees from Greenwich",
+                              "-t_srs EPSG:4326", error);
 }
 
 void dtdb_crs_warn_of_datum(const dtdb_source *source)

@@ -1,6 +1,6 @@
 /* What the readers and writers of terrain files share. read.c and write.c list the formats.
  *
- * A reader checks what the header claims against the file's size, calls dtdb_raster_allocate, and
+ * A reader hands what the header claims to dtdb_source_claim, which takes the memory, and then
  * fills the posts with the file's own numbers. It leaves the rest to read.c, which is the same for
  * every format: files that lie beside this one, voids, scale, and the file's name in a message. */
 #ifndef DTDB_FORMATS_H
@@ -28,6 +28,7 @@ typedef struct dtdb_source {
     /* A reader sets what its file says of these. */
     uint64_t line;        /* at fault, for the message */
     bool is_in_metres;    /* unless a file beside it says otherwise */
+    bool has_nodata;      /* a TIFF gives one, be it NaN */
     double nodata;        /* it starts as NaN */
     double scale, offset; /* a value is offset + scale * the number; they start as 1 and 0 */
     /* For a reader that stores the file's first row as the northmost, and sets no spacing. The
@@ -44,13 +45,30 @@ dt_status dtdb_source_read(const dtdb_source *source, uint64_t offset, void *byt
                            dt_error *error);
 
 /* Refuses a grid that is empty or past the limits, or that needs more than the file's size at
- * `least_bytes_a_post`. Otherwise it takes the memory. */
+ * `least_bytes_a_post`. */
+dt_status dtdb_source_check(const dtdb_source *source, double columns, double rows,
+                            double least_bytes_a_post, dt_error *error);
+
+/* The same, and then it takes the memory. */
 dt_status dtdb_source_claim(const dtdb_source *source, double columns, double rows,
                             double least_bytes_a_post, dtdb_raster *raster, dt_error *error);
 
 /* Refuses by name, with the gdal_translate command, under these options, that converts the file. */
 dt_status dtdb_source_refuse(const dtdb_source *source, const char *what, const char *options,
                              dt_error *error);
+
+/* The same, for what gdalwarp must convert; and for a picture in colours. */
+dt_status dtdb_refuse_warped(const dtdb_source *source, const char *what, const char *options,
+                             dt_error *error);
+dt_status dtdb_refuse_colours(const dtdb_source *source, bool palette, dt_error *error);
+
+void dtdb_warn_of_bands(const dtdb_source *source, double bands);
+
+/* Sets the transform. */
+void dtdb_source_place(dtdb_source *source, const double transform[6]);
+
+/* Puts the path, and the line if there is one, before the message. */
+void dtdb_source_blame(const dtdb_source *source, dt_error *error);
 
 /* The path as a shell needs it, for a command in a message. Returns `quoted`. */
 #define DTDB_QUOTED_BYTES 400
@@ -65,6 +83,8 @@ dt_status dtdb_import_layer(const char *path, const dtdb_import *import,
                             const dt_observer *observer, dtdb_raster *raster, dt_error *error);
 
 /* ---- Rasters ---- */
+
+dt_status dtdb_raster_check_size(double columns, double rows, dt_error *error);
 
 /* Checks the limits, and sets the columns, the rows and posts of 0. They take memory only as they
  * are written. */
@@ -166,6 +186,9 @@ typedef dt_status dtdb_writer(const dtdb_sink *sink, dt_error *error);
 
 dtdb_writer dtdb_write_native, dtdb_write_tiff, dtdb_write_esri_ascii, dtdb_write_data_file,
     dtdb_write_xyz, dtdb_write_picture, dtdb_write_png_heights, dtdb_write_raw_heights;
+
+/* These write the files that go beside one that is complete. */
+dtdb_writer dtdb_describe_png_heights, dtdb_describe_raw_heights;
 
 /* A DTDB_DATA_FILE of z alone, or of x, y and z. */
 dt_status dtdb_write_data(const dtdb_sink *sink, bool z_only, dt_error *error);

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-dt_status dtdb_raster_allocate(dtdb_raster *raster, double columns, double rows, dt_error *error)
+dt_status dtdb_raster_check_size(double columns, double rows, dt_error *error)
 {
     if (!(columns >= 1 && rows >= 1) || columns != floor(columns) || rows != floor(rows))
         return dt_fail(error, DT_INVALID, "a grid cannot have %.15g by %.15g posts", columns, rows);
@@ -12,6 +12,12 @@ dt_status dtdb_raster_allocate(dtdb_raster *raster, double columns, double rows,
                        "%.15g by %.15g posts is past the limit of %u a side and %llu in all; take "
                        "a smaller part or a wider spacing",
                        columns, rows, DTDB_MAX_SIDE, (unsigned long long)DTDB_MAX_POSTS);
+    return DT_OK;
+}
+
+dt_status dtdb_raster_allocate(dtdb_raster *raster, double columns, double rows, dt_error *error)
+{
+    DT_TRY(dtdb_raster_check_size(columns, rows, error));
     raster->posts = calloc((size_t)(columns * rows), sizeof *raster->posts);
     if (!raster->posts)
         return dt_fail(error, DT_NO_MEMORY, "no memory for %.0f by %.0f posts", columns, rows);

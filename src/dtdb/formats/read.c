@@ -13,8 +13,15 @@ static const struct format {
     bool stands_alone; /* nothing beside it counts */
 } formats[] = {
     {"DT grid", dtdb_is_native, dtdb_read_native, true},
+    {"GeoTIFF", dtdb_is_tiff, dtdb_read_tiff, false},
+    {"PNG", dtdb_is_png, dtdb_read_png, false},
+    {"DTED", dtdb_is_dted, dtdb_read_dted, true},
+    {"PGM", dtdb_is_pgm, dtdb_read_pgm, false},
     {"DTDB data", dtdb_is_data_file, dtdb_read_data_file, false},
     {"ESRI ASCII", dtdb_is_esri_ascii, dtdb_read_esri_ascii, false},
+    {"XYZ", dtdb_is_xyz, dtdb_read_xyz, false},
+    {"SRTM", dtdb_is_hgt, dtdb_read_hgt, true},
+    {"raw grid with .hdr", dtdb_is_labelled, dtdb_read_labelled, false},
 };
 
 static dt_status refuse_unknown(const dtdb_source *source, dt_error *error)
@@ -82,13 +89,9 @@ static void flip(dtdb_raster *raster, bool rows, bool columns)
 static dt_status apply_transform(const dtdb_source *source, dtdb_raster *raster, dt_error *error)
 {
     const double *t = source->transform;
-    char quoted[DTDB_QUOTED_BYTES];
     if (fabs(t[2]) * raster->rows > 1e-3 * fabs(t[1]) ||
         fabs(t[4]) * raster->columns > 1e-3 * fabs(t[5]))
-        return dt_fail(error, DT_UNSUPPORTED,
-                       "cannot read a rotated grid; convert it with: gdalwarp -r bilinear "
-                       "-dstnodata -32768 %s converted.tif",
-                       dtdb_quote(quoted, source->path));
+        return dtdb_refuse_warped(source, "a rotated grid", "", error);
     raster->spacing_x = fabs(t[1]);
     raster->spacing_y = fabs(t[5]);
     raster->south_west.x = t[0] + t[1] * (t[1] > 0 ? 0.5 : raster->columns - 0.5);
@@ -240,10 +243,7 @@ dt_status dtdb_read_file(const char *path, const dtdb_import *import, const dt_o
         return DT_OK;
 
     dtdb_raster_free(raster);
-    if (source.line > 0)
-        dt_error_prefix(error, "%s:%llu: ", path, (unsigned long long)source.line);
-    else
-        dt_error_prefix(error, "%s: ", path);
+    dtdb_source_blame(&source, error);
     return status;
 }
 

@@ -102,10 +102,8 @@ static dt_status read_world(dtdb_source *source, char *text, dtdb_raster *raster
         if (!word || !dtdb_text_number(word, strlen(word), &w[i]))
             return dt_fail(error, DT_DAMAGED, "a world file must hold 6 numbers, one a line");
     }
-    const double transform[6] = {w[4] - (w[0] + w[2]) / 2, w[0], w[2],
-                                 w[5] - (w[1] + w[3]) / 2, w[1], w[3]};
-    memcpy(source->transform, transform, sizeof transform);
-    source->has_transform = true;
+    dtdb_source_place(source, (double[]){w[4] - (w[0] + w[2]) / 2, w[0], w[2],
+                                         w[5] - (w[1] + w[3]) / 2, w[1], w[3]});
     return DT_OK;
 }
 
@@ -178,6 +176,15 @@ dt_status dtdb_sidecar_write(const dtdb_sink *sink, const char *ending, dt_buffe
     return write_text(sink->path, strlen(sink->path), ending, text, error);
 }
 
+void dtdb_sidecars_remove(const char *path)
+{
+    static const char *const endings[] = {".aux.xml", ".prj", ".msk"};
+    char old[DT_PATH_BYTES];
+    for (size_t i = 0; i < DT_COUNT(endings); i++)
+        if (exists_with(old, path, strlen(path), endings[i]))
+            unlink(old);
+}
+
 /* Whether a file that differs only in its ending would take NAME.prj for its own. */
 static bool prj_is_shared(const char *path)
 {
@@ -205,9 +212,6 @@ dt_status dtdb_sidecar_write_prj(const dtdb_sink *sink, dt_error *error)
     dtdb_crs_put_text(sink->raster, &text);
     const char *path = sink->path;
     char old[DT_PATH_BYTES];
-    if (exists_with(old, path, strlen(path), ".prj"))
-        unlink(old);
-
     bool in_the_way = exists_with(old, path, stem_length(path), ".prj") && !holds(old, &text);
     if (in_the_way && prj_is_shared(path)) {
         dt_warn(sink->observer,

@@ -22,6 +22,9 @@ bool dtdb_xml_value(const char *xml, const char *opening, char *value, size_t si
 dt_status dtdb_sidecar_write(const dtdb_sink *sink, const char *ending, dt_buffer *text,
                              dt_error *error);
 
+/* Removes those that described the file that had this path before, and no other. */
+void dtdb_sidecars_remove(const char *path);
+
 /* Writes a .prj if the raster is placed, and removes an old one if it is not. */
 dt_status dtdb_sidecar_write_prj(const dtdb_sink *sink, dt_error *error);
 

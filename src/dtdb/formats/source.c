@@ -70,8 +70,8 @@ dt_status dtdb_source_read(const dtdb_source *source, uint64_t offset, void *byt
                    (unsigned long long)source->size, (double)offset + (double)size);
 }
 
-dt_status dtdb_source_claim(const dtdb_source *source, double columns, double rows,
-                            double least_bytes_a_post, dtdb_raster *raster, dt_error *error)
+dt_status dtdb_source_check(const dtdb_source *source, double columns, double rows,
+                            double least_bytes_a_post, dt_error *error)
 {
     if (!(columns >= 1 && rows >= 1) || columns != floor(columns) || rows != floor(rows))
         return dt_fail(error, DT_DAMAGED,
@@ -81,7 +81,28 @@ dt_status dtdb_source_claim(const dtdb_source *source, double columns, double ro
                        "cut short: its header claims %.15g by %.15g posts, more than its %llu "
                        "bytes can hold",
                        columns, rows, (unsigned long long)source->size);
+    return dtdb_raster_check_size(columns, rows, error);
+}
+
+dt_status dtdb_source_claim(const dtdb_source *source, double columns, double rows,
+                            double least_bytes_a_post, dtdb_raster *raster, dt_error *error)
+{
+    DT_TRY(dtdb_source_check(source, columns, rows, least_bytes_a_post, error));
     return dtdb_raster_allocate(raster, columns, rows, error);
+}
+
+void dtdb_source_place(dtdb_source *source, const double transform[6])
+{
+    memcpy(source->transform, transform, sizeof source->transform);
+    source->has_transform = true;
+}
+
+void dtdb_source_blame(const dtdb_source *source, dt_error *error)
+{
+    if (source->line > 0)
+        dt_error_prefix(error, "%s:%llu: ", source->path, (unsigned long long)source->line);
+    else
+        dt_error_prefix(error, "%s: ", source->path);
 }
 
 const char *dtdb_quote(char quoted[DTDB_QUOTED_BYTES], const char *path)
@@ -105,4 +126,32 @@ dt_status dtdb_source_refuse(const dtdb_source *source, const char *what, const 
                    "cannot read %s; convert it with: gdal_translate %s%s-co COMPRESS=DEFLATE %s "
                    "converted.tif",
                    what, options, *options ? " " : "", dtdb_quote(quoted, source->path));
+}
+
+dt_status dtdb_refuse_warped(const dtdb_source *source, const char *what, const char *options,
+                             dt_error *error)
+{
+    char quoted[DTDB_QUOTED_BYTES];
+    return dt_fail(
+        error, DT_UNSUPPORTED,
+        "cannot read %s; convert it with: gdalwarp %s%s-r bilinear -ot Float32 -dstnodata "
+        "nan %s converted.tif",
+        what, options, *options ? " " : "", dtdb_quote(quoted, source->path));
+}
+
+dt_status dtdb_refuse_colours(const dtdb_source *source, bool palette, dt_error *error)
+{
+    return dtdb_source_refuse(
+        source,
+        palette
+            ? "a colour picture as heights, though it will do for a layer of classes"
+            : "a colour picture, which shows terrain but holds no heights, unless one band does",
+        palette ? "-expand gray" : "-b 1", error);
+}
+
+void dtdb_warn_of_bands(const dtdb_source *source, double bands)
+{
+    dt_warn(source->observer,
+            "%s: it has %g bands, and the first is read; `gdal_translate -b N` picks another",
+            source->path, bands);
 }

@@ -3,17 +3,36 @@
 
 #include <math.h>
 #include <strings.h>
-#include <unistd.h>
+
+static dt_status write_png(const dtdb_sink *sink, dt_error *error)
+{
+    return sink->options->height_map ? dtdb_write_png_heights(sink, error)
+                                     : dtdb_write_picture(sink, error);
+}
+
+static dt_status describe_png(const dtdb_sink *sink, dt_error *error)
+{
+    if (sink->options->height_map)
+        return dtdb_describe_png_heights(sink, error);
+    bool on_map = sink->options->bare && dt_placement_is_set(&sink->raster->placement);
+    return on_map ? dtdb_sidecar_write_aux(sink, NULL, error) : DT_OK;
+}
 
 static const struct format {
     const char *ending;
     dtdb_writer *write;
-    bool has_prj;
+    dtdb_writer *describe; /* in files beside it; may be NULL */
 } formats[] = {
-    {".asc", dtdb_write_esri_ascii, true},
-    {".data", dtdb_write_data_file, true},
-    {".dtdb", dtdb_write_data_file, true},
-    {".dtg", dtdb_write_native, false},
+    {".tif", dtdb_write_tiff, NULL},
+    {".tiff", dtdb_write_tiff, NULL},
+    {".asc", dtdb_write_esri_ascii, dtdb_sidecar_write_prj},
+    {".xyz", dtdb_write_xyz, dtdb_sidecar_write_prj},
+    {".data", dtdb_write_data_file, dtdb_sidecar_write_prj},
+    {".dtdb", dtdb_write_data_file, dtdb_sidecar_write_prj},
+    {".dtg", dtdb_write_native, NULL},
+    {".png", write_png, describe_png},
+    {".r16", dtdb_write_raw_heights, dtdb_describe_raw_heights},
+    {".raw", dtdb_write_raw_heights, dtdb_describe_raw_heights},
 };
 
 static dt_status find_format(const char *path, const struct format **format, dt_error *error)
@@ -41,6 +60,8 @@ static dt_status check(const dtdb_raster *raster, const dtdb_export *options, dt
     if (!raster->posts || raster->columns == 0 || raster->rows == 0 ||
         !(raster->spacing_x > 0 && raster->spacing_y > 0) || !isfinite(extent.x1 + extent.y1))
         return dt_fail(error, DT_INVALID, "the raster has no posts, spacing or position");
+    if ((unsigned)options->content > DTDB_CLASSES)
+        return dt_fail(error, DT_INVALID, "the kind of content is unknown");
     bool ranged = options->low != 0 || options->high != 0;
     if (ranged && !(options->low < options->high && isfinite(options->high - options->low)))
         return dt_fail(error, DT_INVALID, "a range must run from low to high");
@@ -67,5 +88,6 @@ dt_status dtdb_raster_write(const dtdb_raster *raster, const char *path, const d
     if (status != DT_OK)
         dt_error_prefix(error, "%s: ", path);
     DT_TRY(dt_outfile_close(&file, status, error));
-    return format->has_prj ? dtdb_sidecar_write_prj(&sink, error) : DT_OK;
+    dtdb_sidecars_remove(path);
+    return format->describe ? format->describe(&sink, error) : DT_OK;
 }

@@ -1,0 +1,200 @@
+/* Writing a GeoTIFF that the simplest reader can take: little-endian floats in plain strips. */
+#include "dtdb/formats/crs.h"
+#include "dtdb/formats/tiff.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    HEADER_BYTES = 8,
+    STRIP_BYTES = 65536
+};
+
+/* The file is its header, the samples, the tags' longer values, and the directory. */
+typedef struct directory {
+    dt_buffer entries, values;
+    uint64_t values_at;
+} directory;
+
+/* Takes the values, and empties their buffer. Tags must come in rising order. */
+static void add_tag(directory *to, unsigned tag, unsigned type, dt_buffer *values)
+{
+    size_t each = type == TYPE_DOUBLE ? 8 : type == TYPE_LONG ? 4 : type == TYPE_SHORT ? 2 : 1;
+    dt_put_le(&to->entries, tag, 2);
+    dt_put_le(&to->entries, type, 2);
+    dt_put_le(&to->entries, values->size / each, 4);
+    bool fits = values->size <= 4;
+    if (!fits)
+        dt_put_le(&to->entries, to->values_at + to->values.size, 4);
+    dt_buffer *holder = fits ? &to->entries : &to->values;
+    dt_put(holder, values->data, values->size);
+    dt_put_le(holder, 0, (4 - values->size % 4) % 4);
+    to->values.failed |= values->failed;
+    dt_buffer_free(values);
+}
+
+static void add_number(directory *to, unsigned tag, unsigned type, uint32_t value)
+{
+    dt_buffer values = {0};
+    dt_put_le(&values, value, type == TYPE_LONG ? 4 : 2);
+    add_tag(to, tag, type, &values);
+}
+
+static void add_doubles(directory *to, unsigned tag, const double *numbers, size_t count)
+{
+    dt_buffer values = {0};
+    for (size_t i = 0; i < count; i++)
+        dt_put_le(&values, dt_double_bits(numbers[i]), 8);
+    add_tag(to, tag, TYPE_DOUBLE, &values);
+}
+
+typedef struct key_list {
+    dt_buffer keys;
+    double doubles[8];
+    size_t double_count;
+} key_list;
+
+static void add_key(key_list *list, unsigned name, unsigned tag, unsigned value)
+{
+    dt_put_le(&list->keys, name | tag << 16, 4);
+    dt_put_le(&list->keys, 1 | value << 16, 4);
+}
+
+static void add_double_key(key_list *list, unsigned name, double value)
+{
+    add_key(list, name, TAG_KEY_DOUBLES, (unsigned)list->double_count);
+    list->doubles[list->double_count++] = value;
+}
+
+static unsigned unit_code(double unit_m)
+{
+    return unit_m == 1                ? UNIT_METRE
+           : unit_m == DTDB_FOOT_M    ? UNIT_FOOT
+           : unit_m == DTDB_US_FOOT_M ? UNIT_US_FOOT
+                                      : USER_DEFINED;
+}
+
+static void list_plane_keys(const dtdb_raster *raster, unsigned code, key_list *list)
+{
+    const dt_placement *placement = &raster->placement;
+    bool spelled = !code && dt_placement_is_set(placement);
+    double unit_m = raster->xy_unit_m > 0 ? raster->xy_unit_m : 1;
+    if (spelled)
+        add_key(list, KEY_GEOGRAPHIC, 0, DTDB_EPSG_WGS84);
+    if (code || spelled)
+        add_key(list, KEY_PROJECTED, 0, code ? code : USER_DEFINED);
+    if (spelled) {
+        add_key(list, KEY_PROJECTION, 0, USER_DEFINED);
+        add_key(list, KEY_METHOD, 0, METHOD_TRANSVERSE_MERCATOR);
+    }
+    add_key(list, KEY_UNIT, 0, unit_code(unit_m));
+    if (unit_code(unit_m) == USER_DEFINED)
+        add_double_key(list, KEY_UNIT_SIZE, unit_m);
+    if (spelled) {
+        add_double_key(list, KEY_ORIGIN_LON, placement->origin.lon);
+        add_double_key(list, KEY_ORIGIN_LAT, placement->origin.lat);
+        add_double_key(list, KEY_FALSE_EASTING, placement->at.x / unit_m);
+        add_double_key(list, KEY_FALSE_NORTHING, placement->at.y / unit_m);
+        add_double_key(list, KEY_SCALE, placement->scale);
+    }
+}
+
+static void add_place(directory *to, const dtdb_raster *raster)
+{
+    dt_point corner = dtdb_raster_corner(raster);
+    add_doubles(to, TAG_PIXEL_SCALE, (double[]){raster->spacing_x, raster->spacing_y, 0}, 3);
+    add_doubles(to, TAG_TIE_POINTS, (double[]){0, 0, 0, corner.x, corner.y, 0}, 6);
+
+    unsigned code = (unsigned)dtdb_crs_code(raster);
+    code = code < USER_DEFINED ? code : 0;
+    key_list list = {0};
+    add_key(&list, 1, 1, 0); /* the header: version 1.1.0, with the count in its last place */
+    if (code || dt_placement_is_set(&raster->placement))
+        add_key(&list, KEY_MODEL, 0,
+                raster->axes == DTDB_DEGREES ? MODEL_GEOGRAPHIC : MODEL_PROJECTED);
+    add_key(&list, KEY_RASTER_TYPE, 0, PIXEL_IS_AREA);
+    if (raster->axes == DTDB_DEGREES)
+        add_key(&list, KEY_GEOGRAPHIC, 0, code);
+    else
+        list_plane_keys(raster, code, &list);
+    if (raster->z_unit_m > 0 && (raster->z_unit_m != 1 || raster->xy_unit_m != 1))
+        add_key(&list, KEY_VERTICAL_UNIT, 0, unit_code(raster->z_unit_m));
+    if (!list.keys.failed)
+        dt_store_le(list.keys.data + 4, (list.keys.size / 8 - 1) << 16, 4);
+    add_tag(to, TAG_KEYS, TYPE_SHORT, &list.keys);
+    if (list.double_count > 0)
+        add_doubles(to, TAG_KEY_DOUBLES, list.doubles, list.double_count);
+}
+
+static void describe(directory *to, const dtdb_raster *raster)
+{
+    uint32_t row_bytes = raster->columns * sizeof(float), strip_rows = 1 + STRIP_BYTES / row_bytes;
+    strip_rows = strip_rows < raster->rows ? strip_rows : raster->rows;
+    dt_buffer offsets = {0}, sizes = {0};
+    for (uint64_t row = 0; row < raster->rows; row += strip_rows) {
+        dt_put_le(&offsets, HEADER_BYTES + row * row_bytes, 4);
+        dt_put_le(&sizes,
+                  (raster->rows - row < strip_rows ? raster->rows - row : strip_rows) * row_bytes,
+                  4);
+    }
+    add_number(to, TAG_WIDTH, TYPE_LONG, raster->columns);
+    add_number(to, TAG_HEIGHT, TYPE_LONG, raster->rows);
+    add_number(to, TAG_BITS, TYPE_SHORT, 32);
+    add_number(to, TAG_COMPRESSION, TYPE_SHORT, 1);
+    add_number(to, TAG_PHOTOMETRIC, TYPE_SHORT, 1);
+    add_tag(to, TAG_STRIP_OFFSETS, TYPE_LONG, &offsets);
+    add_number(to, TAG_SAMPLES, TYPE_SHORT, 1);
+    add_number(to, TAG_STRIP_ROWS, TYPE_LONG, strip_rows);
+    add_tag(to, TAG_STRIP_BYTES, TYPE_LONG, &sizes);
+    add_number(to, TAG_PLANAR, TYPE_SHORT, 1);
+    add_number(to, TAG_SAMPLE_FORMAT, TYPE_SHORT, 3);
+    if (raster->axes != DTDB_PIXELS)
+        add_place(to, raster);
+    if (dtdb_raster_statistics(raster).voids > 0) {
+        dt_buffer marker = {0};
+        dt_put(&marker, "nan", 4);
+        add_tag(to, TAG_GDAL_NODATA, TYPE_TEXT, &marker);
+    }
+}
+
+static dt_status write_parts(const dtdb_sink *sink, const directory *tags, uint8_t *row,
+                             dt_error *error)
+{
+    const dtdb_raster *raster = sink->raster;
+    uint64_t directory_at = tags->values_at + tags->values.size;
+    if (!row || tags->entries.failed || tags->values.failed)
+        return dt_fail_memory(error);
+    if (directory_at + tags->entries.size + 6 > UINT32_MAX)
+        return dt_fail(error, DT_FULL,
+                       "a GeoTIFF is written up to 4 GB; take a part, or write .dtg");
+
+    uint8_t header[HEADER_BYTES] = {'I', 'I', 42, 0}, count[2];
+    dt_store_le(header + 4, directory_at, 4);
+    fwrite(header, 1, sizeof header, sink->stream);
+    for (uint32_t i = 0; i < raster->rows; i++) {
+        dtdb_samples_encode(dtdb_raster_row_from_north(raster, i), raster->columns, row);
+        fwrite(row, sizeof(float), raster->columns, sink->stream);
+        dt_progress(sink->observer, "writing", (double)i / raster->rows);
+    }
+    if (tags->values.size > 0)
+        fwrite(tags->values.data, 1, tags->values.size, sink->stream);
+    dt_store_le(count, tags->entries.size / 12, sizeof count);
+    fwrite(count, 1, sizeof count, sink->stream);
+    fwrite(tags->entries.data, 1, tags->entries.size, sink->stream);
+    fwrite("\0\0\0", 1, 4, sink->stream); /* there is no next directory */
+    return DT_OK;
+}
+
+dt_status dtdb_write_tiff(const dtdb_sink *sink, dt_error *error)
+{
+    const dtdb_raster *raster = sink->raster;
+    directory tags = {.values_at =
+                          HEADER_BYTES + (uint64_t)dtdb_raster_count(raster) * sizeof(float)};
+    describe(&tags, raster);
+    uint8_t *row = malloc(raster->columns * sizeof(float));
+    dt_status status = write_parts(sink, &tags, row, error);
+    free(row);
+    dt_buffer_free(&tags.entries);
+    dt_buffer_free(&tags.values);
+    return status;
+}
