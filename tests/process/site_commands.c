@@ -129,9 +129,9 @@ TEST(dtctl_export_writes_the_ground_or_its_change_where_it_lies)
     write_slope("slope.asc", 1000);
     site_up("s", "--terrain slope.asc");
     RUN("dtctl edit s --rect 1009,2009,1011,2011 --add 2");
-    RUN("dtctl export s all.asc && dtctl export s part.asc --change --rect 1005,2005,1015,2012 "
+    RUN("dtctl export s all.asc && dtctl export s part.tif --change --rect 1005,2005,1015,2012 "
         "--spacing 0.5");
-    dtdb_raster all = read_raster("all.asc"), part = read_raster("part.asc");
+    dtdb_raster all = read_raster("all.asc"), part = read_raster("part.tif");
     CHECK(all.columns == 5 && all.rows == 3 && all.south_west.x == 1000);
     CHECK(all.posts[6] == 13 && all.posts[14] == 24);
     CHECK(part.columns == 21 && part.rows == 15 && part.south_west.y == 2005);
@@ -139,6 +139,7 @@ TEST(dtctl_export_writes_the_ground_or_its_change_where_it_lies)
     dtdb_raster_free(&all);
     dtdb_raster_free(&part);
 
+    RUN("dtctl export s soil.png --layer soil && test -s soil.png");
     RUN_FAILS(2, ".asc", "dtctl export s out.doc");
     RUN_FAILS(1, "", "dtctl export s out.asc --rect 0,0,5,5");
     CHECK(!file_exists("out.asc"));
@@ -171,14 +172,14 @@ TEST(dtctl_export_follows_the_ground_through_a_restart_and_removes_only_its_own_
 {
     site_up("s", "--flat 100x100");
     RUN("mkdir p && touch p/elevation_notes.txt && dtctl edit s --rect 9,9,15,15 --add 1");
-    pid_t follower = spawn("dtctl export s --patches p --follow --format asc");
-    EVENTUALLY(10, middle_of("p/elevation_c32_r32.asc") == 1);
+    pid_t follower = spawn("dtctl export s --patches p --follow");
+    EVENTUALLY(10, middle_of("p/elevation_c32_r32.tif") == 1);
     RUN("dtctl edit s --rect 9,9,15,15 --add 1");
-    EVENTUALLY(10, middle_of("p/elevation_c32_r32.asc") == 2);
+    EVENTUALLY(10, middle_of("p/elevation_c32_r32.tif") == 2);
     kill(site_pid("s", "terrainServ"), SIGKILL);
     RUN("dtctl edit s --rect 49,49,55,55 --add 3 && dtctl edit s --rect 0,0,20,20 --revert");
-    EVENTUALLY(10, !file_exists("p/elevation_c32_r32.asc"));
-    CHECK_NEAR(middle_of("p/elevation_c192_r192.asc"), 3, 0);
+    EVENTUALLY(10, !file_exists("p/elevation_c32_r32.tif"));
+    CHECK_NEAR(middle_of("p/elevation_c192_r192.tif"), 3, 0);
     CHECK(file_exists("p/elevation_notes.txt"));
     CHECK_EQ(stop(follower, SIGTERM), 0);
 }

@@ -8,11 +8,11 @@
 static const char *const processes[] = {"supervisor", "terrainServ", "entityServ", "craterDTR"};
 #define PROCESS_COUNT DT_COUNT(processes)
 
-/* The kernel answers for a zombie too, which is only waiting for init. A zombie has no folder. */
+/* The kernel answers for a zombie too, which is only waiting for init. A zombie has no root. */
 static bool is_alive(pid_t pid)
 {
     char path[64];
-    snprintf(path, sizeof path, "/proc/%ld/cwd/.", (long)pid);
+    snprintf(path, sizeof path, "/proc/%ld/root/.", (long)pid);
     return file_exists(path);
 }
 
@@ -75,6 +75,16 @@ TEST(the_supervisor_takes_its_site_down_on_sigterm)
     kill(pids[0], SIGTERM);
     EVENTUALLY(20, !is_alive(pids[0]));
     check_nothing_is_left("s", pids);
+}
+
+TEST(a_site_whose_folder_is_removed_stops_by_itself)
+{
+    site_up("s", "--flat 100x100");
+    pid_t pids[PROCESS_COUNT];
+    note_pids("s", pids);
+    RUN("mkdir keys && cp s/?serv.cfg keys && rm -r s");
+    EVENTUALLY(20, !is_alive(pids[0]));
+    check_nothing_is_left("keys", pids);
 }
 
 TEST(each_process_of_a_site_comes_back_after_kill_9_and_no_edit_is_lost_or_doubled)
@@ -191,8 +201,12 @@ TEST(the_dtrs_of_a_running_site_can_be_changed)
     CHECK_EQ(site_pid("s", "craterDTR"), 0);
     RUN_FAILS(2, "no program cratreDTR", "dtctl up s --dtr cratre");
 
+    write_text("mine", "#!/bin/sh\necho out of paper\nexit 3\n");
+    RUN_FAILS(1, "out of paper", "chmod +x mine && dtctl up s --dtr ./mine");
+    RUN("dtctl up s");
+
     write_text("mine", "#!/bin/sh\ncraterDTR \"$@\"\nexit\n");
-    RUN("chmod +x mine && dtctl up s --dtr crater,./mine");
+    RUN("dtctl up s --dtr crater,./mine");
     pid_t crater = site_pid("s", "craterDTR"), script = site_pid("s", "mine");
     CHECK(crater > 0 && script > 0);
     RUN("dtctl up s --dtr none");
@@ -210,4 +224,12 @@ TEST(several_ups_at_once_start_one_site)
     for (size_t i = 0; i < DT_COUNT(ups); i++)
         CHECK_EQ(stop(ups[i], 0), 0);
     CHECK_TEXT(RUN("grep -c started s/log/supervisor.log"), "3\n");
+}
+
+TEST(the_demo_draws_its_craters_and_cleans_up)
+{
+    const char *said = RUN("mkdir tmp && TMPDIR=$PWD/tmp dtctl demo --out pictures");
+    CHECK_CONTAINS(said, "60 detonations dug 46 craters");
+    RUN("rmdir tmp && cd pictures && test -s before.png && test -s heat.png");
+    RUN("! cmp -s pictures/before.png pictures/after.png");
 }

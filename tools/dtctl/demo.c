@@ -39,7 +39,10 @@ static dt_status run_and_show(const demo *d, const char *const *words, dt_error 
     for (const char *const *word = words; *word; word++)
         printf(" %s", strncmp(*word, d->scratch, hidden) == 0 ? *word + hidden + 1 : *word);
     putchar('\n');
-    return program_run(words, NULL, error);
+    if (program_run(words, NULL, error) == DT_OK)
+        return DT_OK;
+    dt_error_prefix(error, "stopped at `dtctl %s`: ", words[1]);
+    return DT_INVALID;
 }
 
 /* A port of its own keeps the demo out of any exercise on this machine. */
@@ -68,6 +71,19 @@ static dt_status make_site(demo *d, dt_error *error)
     return DTCTL(d, error, "init", d->site, "--terrain",
                  d->terrain_file ? d->terrain_file : generated, "--origin", "28.6,-81.2",
                  "--detail", DETAIL, "--soil", "CL", "--dis", dis);
+}
+
+/* So that a height has the same colour before and after. */
+static dt_status choose_range(const demo *d, char option[RECT_TEXT_BYTES], dt_error *error)
+{
+    const dtdb_sampling sampling = {.rect = d->view, .spacing_m = 0.5};
+    dtdb_raster raster;
+    DT_TRY(dtdb_raster_sample(dt_terrain_ground(d->terrain), &sampling, NULL, &raster, error));
+    dtdb_statistics heights = dtdb_raster_statistics(&raster);
+    dtdb_raster_free(&raster);
+    snprintf(option, RECT_TEXT_BYTES, "--range=%.0f,%.0f", floor(heights.min) - 1,
+             ceil(heights.max));
+    return DT_OK;
 }
 
 static dt_status draw(const demo *d, const char *name, const char *option, dt_error *error)
@@ -181,10 +197,12 @@ static dt_status play(demo *d, dt_error *error)
     d->view = dt_rect_intersection(
         extent, (dt_rect){corner.x, corner.y, corner.x + DEMO_WIDTH_M, corner.y + DEMO_HEIGHT_M});
 
-    DT_TRY(draw(d, "before.png", NULL, error));
+    char range[RECT_TEXT_BYTES];
+    DT_TRY(choose_range(d, range, error));
+    DT_TRY(draw(d, "before.png", range, error));
     DT_TRY(fire(d, error));
     DT_TRY(tell_what_changed(d, error));
-    DT_TRY(draw(d, "after.png", NULL, error));
+    DT_TRY(draw(d, "after.png", range, error));
     DT_TRY(draw(d, "change.png", "--change", error));
     return draw(d, "heat.png", "--layer=temperature", error);
 }

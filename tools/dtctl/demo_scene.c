@@ -59,7 +59,7 @@ static double hummocks(double x, double y, int octaves)
     y /= 45;
     for (int octave = 0; octave < octaves; octave++) {
         height_m += amplitude_m * noise(x, y);
-        amplitude_m *= 0.38;
+        amplitude_m *= 0.4;
         double turned = 1.6 * x + 1.2 * y + 7;
         y = 1.6 * y - 1.2 * x;
         x = turned;
@@ -71,13 +71,13 @@ static double height_at(double x, double y)
 {
     double from_stream_m = fabs(x - (72 - 0.3 * (y - 36) + 5 * sin(y / 8) + 2 * sin(y / 3.7 + 1)));
     double valley_m = 4 * smooth_step(from_stream_m / 50) + 0.01 * y;
-    double land_m = valley_m + hummocks(x, y, 7) * mix(0.45, 1, smooth_step(from_stream_m / 25)) -
+    double land_m = valley_m + hummocks(x, y, 6) * mix(0.45, 1, smooth_step(from_stream_m / 25)) -
                     0.8 * (1 - smooth_step(from_stream_m / 3.5));
 
     double road_y = 36 + 0.12 * (x - 60) + 4 * sin(x / 22), from_road_m = fabs(y - road_y);
     double road_m = 0.9 + 3.2 * smooth_step(fabs(x - 68) / 55) + 0.7 * hummocks(x, road_y, 1) -
                     0.01 * from_road_m * from_road_m;
-    return 100 + mix(road_m, land_m, smooth_step((from_road_m - 2) / 3.5));
+    return 100 + mix(road_m, land_m, smooth_step((from_road_m - 1.5) / 3));
 }
 
 dt_status demo_landscape(dtdb_raster *raster, dt_error *error)

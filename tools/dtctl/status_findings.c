@@ -5,6 +5,7 @@
 #include <stdarg.h>
 
 #define HEIGHT_TOLERANCE_M 3 /* a vehicle's origin may be its centre */
+#define MOST_GEOID_M 110     /* it is nowhere further from the ellipsoid */
 #define MOST_PLACES 3
 #define NEARLY_FULL 0.9
 
@@ -60,22 +61,19 @@ static void judge_processes(survey *s)
         find(s, "Detonations were heard, and no craterDTR runs here to dig them.");
 }
 
-static void judge_silence(survey *s, const dt_json *dis, const dt_json *heard)
+static void judge_silence(survey *s, const dt_json *service, const dt_json *heard)
 {
-    const char *address = text_in(dis, "address");
     if (number_in(heard, "datagrams") > 0)
         return;
-    if (strncmp(address, "127.", 4) == 0)
-        find(s,
-             "No DIS datagram has been heard on %s. That is loopback, so it hears only this "
-             "machine. For an exercise on a network, set address and port in %s/eserv.cfg.",
-             address, s->site);
-    else
-        find(s,
-             "No DIS datagram has been heard on %s. Check that the simulators send to that "
-             "address and port, that `interface` in %s/eserv.cfg is the right network card, "
-             "and that no firewall drops them.",
-             address, s->site);
+    const char *address = text_in(dt_json_member(service, "dis"), "address");
+    bool spoke = number_in(dt_json_member(service, "sent"), "pdus") > 0;
+    find(s, "No DIS datagram has been heard on %s%s. %s in %s/eserv.cfg.", address,
+         spoke ? ", but for the site's own" : "",
+         strncmp(address, "127.", 4) == 0
+             ? "That is loopback, which stays on this machine. For a network, set address and port"
+             : "Check that the simulators send there, that no firewall is in the way, and the "
+               "interface",
+         s->site);
 }
 
 static void judge_places(survey *s, const dt_json *service, const dt_json *heard)
@@ -129,21 +127,32 @@ static void judge_refusals(survey *s, const dt_json *service, const dt_json *hea
                  plain[i].words);
 }
 
+static void judge_heights(survey *s)
+{
+    double height_m = s->median_height_m, offset_m = s->geoid_offset_m + height_m;
+    if (s->land_entities == 0 || fabs(height_m) <= HEIGHT_TOLERANCE_M)
+        return;
+    char cause[1200] =
+        "That is more than the geoid explains, so their simulator has another terrain";
+    if (fabs(offset_m) <= MOST_GEOID_M)
+        snprintf(cause, sizeof cause,
+                 "If both terrains are of one place, set geoid_offset to %.1f in %s/dtdb.cfg",
+                 offset_m, s->site);
+    find(s,
+         "Land entities stand %.1f m %s our ground, at the median. %s. Ground impacts dig all the "
+         "same.",
+         fabs(height_m), height_m > 0 ? "above" : "below", cause);
+}
+
 static void judge_exercise(survey *s, const dt_json *service)
 {
     const dt_json *dis = dt_json_member(service, "dis"), *heard = dt_json_member(service, "heard");
-    judge_silence(s, dis, heard);
+    judge_silence(s, service, heard);
     judge_refusals(s, service, heard);
     judge_places(s, service, heard);
     if (number_in(dis, "frozen"))
         find(s, "The exercise is frozen, and stands still until a Start/Resume PDU comes.");
-    if (s->land_entities > 0 && fabs(s->median_height_m) > HEIGHT_TOLERANCE_M)
-        find(s,
-             "Land entities stand %.1f m %s our ground, at the median. Ground impacts dig all "
-             "the same. If both terrains are of one place, set geoid_offset to %.1f in "
-             "%s/dtdb.cfg.",
-             fabs(s->median_height_m), s->median_height_m > 0 ? "above" : "below",
-             s->geoid_offset_m + s->median_height_m, s->site);
+    judge_heights(s);
 }
 
 static void judge_counter(survey *s, const char *client, const dt_json *counter)

@@ -100,9 +100,9 @@ static void print_peer(const char *label, const dt_json *peer)
         printf(" for %.0f s", heard_s);
     if (*reason)
         printf(": %s", reason);
-    else if (strcmp(state, "in step") != 0 && behind != 0)
-        printf(": it has %.0f %s changes than this site, and has been out of step for %.1f s",
-               fabs(behind), behind > 0 ? "fewer" : "more", number_in(peer, "out_of_step_seconds"));
+    else if (strcmp(state, "in step") != 0 && strcmp(state, "silent") != 0 && behind != 0)
+        printf(" for %.1f s; at its last word it had %.0f %s changes",
+               number_in(peer, "out_of_step_seconds"), fabs(behind), behind > 0 ? "fewer" : "more");
     putchar('\n');
 }
 

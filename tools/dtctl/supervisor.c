@@ -20,8 +20,10 @@
 #define SHORTEST_PAUSE_NS (50 * DT_MS) /* from one start of a program to the next */
 #define LONGEST_PAUSE_NS (5 * DT_SECOND)
 #define STEADY_NS (10 * DT_SECOND) /* a program that ran this long is not failing at its start */
-#define ORPHAN_LOOK_NS                                                                             \
-    (200 * DT_MS) /* no signal tells of the end of an earlier supervisor's child */
+#define LAST_PATIENCE_NS (10 * DT_SECOND)
+/* No signal tells that an earlier supervisor's child has ended, or that the folder has gone. */
+#define ORPHAN_LOOK_NS (200 * DT_MS)
+#define FOLDER_LOOK_NS DT_SECOND
 #define MAX_LOG_BYTES (16 << 20)
 #define MAX_INHERITED_FILES 4096
 
@@ -64,7 +66,7 @@ static void sleep_until(int64_t deadline_ns)
     sigemptyset(&none);
     int left_ms = dt_clock_ms_until(deadline_ns);
     struct timespec left = {left_ms / 1000, left_ms % 1000 * DT_MS};
-    pselect(0, NULL, NULL, NULL, deadline_ns == DT_NEVER ? NULL : &left, &none);
+    pselect(0, NULL, NULL, NULL, &left, &none);
 }
 
 static dt_status write_to_log(const char *name, dt_error *error)
@@ -164,7 +166,7 @@ static child *child_named(family *ours, const char *name)
 /* Starts what is due, and returns when to look again. */
 static int64_t tend(family *ours)
 {
-    int64_t next_ns = DT_NEVER;
+    int64_t next_ns = dt_clock_ns() + FOLDER_LOOK_NS;
     roster all = roster_read(".");
     for (const roster_entry *entry = all.entries; entry < all.entries + all.count; entry++) {
         child *c = entry->wanted ? child_named(ours, entry->name) : NULL;
@@ -179,26 +181,39 @@ static int64_t tend(family *ours)
     return next_ns;
 }
 
-/* A child that has not taken its lock yet is not on the roster, so each is told as well. */
+static void see_out(pid_t pid, int64_t deadline_ns)
+{
+    while (waitpid(pid, NULL, WNOHANG) == 0) {
+        if (dt_clock_ns() > deadline_ns)
+            kill(pid, SIGKILL);
+        dt_clock_sleep(DT_MS);
+    }
+}
+
+/* The roster misses a child that has not taken its lock yet, and all of them once it is removed. */
 static int stop_site(const family *ours)
 {
-    for (size_t i = 0; i < ours->count; i++)
-        if (ours->children[i].pid && !roster_pid(".", ours->children[i].name))
-            kill(ours->children[i].pid, SIGKILL);
+    const child *end = ours->children + ours->count;
+    for (const child *c = ours->children; c < end; c++)
+        if (c->pid && !roster_pid(".", c->name))
+            kill(getpgid(c->pid) == c->pid ? -c->pid : c->pid, SIGTERM);
     dt_error error;
     if (roster_stop_all(".", &error) != DT_OK)
         dt_log_failure(&error);
-    for (size_t i = 0; i < ours->count; i++)
-        if (ours->children[i].pid && kill(ours->children[i].pid, SIGKILL) == 0)
-            waitpid(ours->children[i].pid, NULL, 0);
+    int64_t deadline_ns = dt_clock_ns() + LAST_PATIENCE_NS;
+    for (const child *c = ours->children; c < end; c++)
+        if (c->pid)
+            see_out(c->pid, deadline_ns);
     dt_log("stopped the site");
     return 0;
 }
 
+/* Once the site's folder has been removed, no `dtctl down` could reach it; so it stops by itself.
+ */
 static int supervise(void)
 {
     family ours = {0};
-    while (!stopping) {
+    while (!stopping && access("run/" SUPERVISOR ".lock", F_OK) == 0) {
         reap(&ours);
         sleep_until(tend(&ours));
     }

@@ -23,6 +23,7 @@ typedef struct choice {
     char name[PROGRAM_NAME_BYTES];
     char path[DT_PATH_BYTES];
     off_t log_size; /* before this start */
+    bool is_new;    /* the site did not run it before */
 } choice;
 
 typedef struct launch {
@@ -114,7 +115,7 @@ static void read_log(const char *site, const char *name, off_t size, char text[M
         fclose(log);
 }
 
-/* Shows its last words, without their stamps. By now it may have said them twice. */
+/* Shows its last words, without their stamps. By now it has said them twice. */
 static dt_status explain_end(const launch *l, const choice *ended, dt_error *error)
 {
     char said[MAX_LOG_SHOWN];
@@ -134,16 +135,18 @@ static dt_status explain_end(const launch *l, const choice *ended, dt_error *err
                    l->site, ended->name);
 }
 
+/* One end may be a kill that came just now. Two are a failure to start. */
 static dt_status check_for_ends(const launch *l, dt_error *error)
 {
     char said[MAX_LOG_SHOWN];
+    int ends[MAX_PROGRAMS] = {0};
     read_log(l->site, SUPERVISOR, l->supervisor_log_size, said);
     for (char *rest, *line = strtok_r(said, "\n", &rest); line;
          line = strtok_r(NULL, "\n", &rest)) {
         for (size_t i = 0; i < l->count && strstr(line, SUPERVISOR_SAW_AN_END); i++) {
             char subject[PROGRAM_NAME_BYTES + 4];
             snprintf(subject, sizeof subject, ": %s ", l->chosen[i].name);
-            if (strstr(line, subject))
+            if (strstr(line, subject) && ++ends[i] == 2)
                 return explain_end(l, &l->chosen[i], error);
         }
     }
@@ -262,6 +265,9 @@ static dt_status write_roster(launch *l, dt_error *error)
     l->supervisor_log_size = log_size(l->site, SUPERVISOR, log);
     for (choice *each = l->chosen; each < l->chosen + l->count; each++) {
         each->log_size = log_size(l->site, each->name, log);
+        each->is_new = true;
+        for (size_t i = 0; i < before.count; i++)
+            each->is_new &= strcmp(before.entries[i].name, each->name) != 0;
         DT_TRY(roster_want(l->site, each->name, each->path, error));
     }
     return DT_OK;
@@ -296,6 +302,16 @@ static dt_status bring_up(launch *l, dt_error *error)
         DT_TRY(supervisor_start(l->site, error));
     DT_TRY(dt_stop_signals_catch(NULL, error));
     return wait_until_ready(l, error);
+}
+
+static void drop_dtrs_that_did_not_start(const launch *l)
+{
+    for (const choice *each = l->chosen; each < l->chosen + l->count; each++) {
+        if (each->is_new && !program_is_service(each->name) && !is_ready(l, each->name)) {
+            roster_want(l->site, each->name, NULL, NULL);
+            roster_stop(l->site, each->name, NULL);
+        }
+    }
 }
 
 static bool is_running(const char *site)
@@ -333,6 +349,8 @@ int command_up(int argc, char **argv)
         keep_present_dtrs(&l);
 
     dt_status status = bring_up(&l, &error);
+    if (status != DT_OK && was_running)
+        drop_dtrs_that_did_not_start(&l);
     report_free(&l.terrain_report);
     report_free(&l.entity_report);
     dt_terrain_log_off(l.terrain);

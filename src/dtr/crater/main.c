@@ -3,6 +3,7 @@
 #include "dtr/crater/patches.h"
 #include "dtr/crater/settings.h"
 #include "util/log.h"
+#include "util/rect.h"
 
 #include <dt/dtr.h>
 
@@ -120,12 +121,12 @@ static dt_status hear(dt_dtr *dtr, const dt_event *event, dt_error *error)
     dt_coupling coupling = dt_coupling_of(settings->charges, detonation->result);
     if (coupling.share == 0)
         return pass_over(dtr, "detonations whose result digs nothing");
-
-    float ground_m, soil = 0;
-    dt_status status = dtdb_point(dtr->ground, DTDB_ELEVATION, at.x, at.y, &ground_m);
-    if (status == DT_OUTSIDE)
+    if (!dt_rect_holds(dtdb_describe(dtr->ground)->extent, (dt_point){at.x, at.y}))
         return pass_over(dtr, "impacts outside");
-    DT_TRY(status);
+
+    float ground_m = 0, soil = 0;
+    if (isfinite(coupling.height_m))
+        DT_TRY(dtdb_point(dtr->ground, DTDB_ELEVATION, at.x, at.y, &ground_m));
     if (at.z - ground_m > coupling.height_m)
         return pass_over(dtr, "detonations too high above the ground");
     if (self->layers.soil != DT_NO_LAYER)
