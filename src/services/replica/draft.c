@@ -155,15 +155,21 @@ static void draft_history(const drafter *draft, const dtdb_edits *edits, const d
     dt_batch_end_item(draft->batch, begun);
 }
 
-dt_status dt_draft(const dt_ledger *ledger, const dtdb_edits *edits, const dt_author *author,
-                   uint64_t writer, int64_t wall_ns, dt_buffer *batch, dt_error *error)
+dt_signature dt_signature_now(const dt_ledger *ledger, uint64_t writer, int64_t wall_ns)
 {
     uint64_t time_us = wall_ns > 0 ? (uint64_t)(wall_ns / DT_US) : 0;
+    return (dt_signature){writer, time_us,
+                          time_us > ledger->highest_stamp ? time_us : ledger->highest_stamp + 1};
+}
+
+dt_status dt_draft(const dt_ledger *ledger, const dtdb_edits *edits, const dt_author *author,
+                   dt_signature signature, dt_buffer *batch, dt_error *error)
+{
     drafter draft = {
         .ledger = ledger,
         .layers = dtdb_describe(ledger->db)->layers,
-        .writer = writer,
-        .stamp = time_us > ledger->highest_stamp ? time_us : ledger->highest_stamp + 1,
+        .writer = signature.writer,
+        .stamp = signature.stamp,
         .batch = batch,
     };
     dt_buffer_clear(batch);
@@ -173,6 +179,6 @@ dt_status dt_draft(const dt_ledger *ledger, const dtdb_edits *edits, const dt_au
         if (!is_additive(&draft, &edits->tiles[i]))
             draft_writes(&draft, &edits->tiles[i]);
     draft_records(&draft, edits);
-    draft_history(&draft, edits, author, time_us);
+    draft_history(&draft, edits, author, signature.time_us);
     return batch->failed ? dt_fail_memory(error) : DT_OK;
 }

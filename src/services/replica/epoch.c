@@ -47,7 +47,7 @@ static void announce(dt_replica *replica)
         replica->peers[i]->has_summary = replica->peers[i]->worth_a_walk = false;
         replica->peers[i]->exhausted_sum = 0;
     }
-    replica->changed_ns = replica->checkpointed_ns = replica->now.steady_ns;
+    replica->enlivened_ns = replica->checkpointed_ns = replica->now.steady_ns;
     replica->summarised_ns = replica->now.steady_ns - DT_SECOND;
     dt_replica_wake_by(replica, replica->now.steady_ns);
     if (replica->options.host.replaced)
@@ -120,8 +120,11 @@ static dt_status draft_seed(dt_replica *replica, const dt_buffer *file, uint64_t
     dt_ledger_roll_back(&scratch);
     if (status == DT_OK) {
         dt_author author = {.request_id = id, .cause = "the epoch's starting ground"};
-        status = dt_draft(&scratch, &living, &author, replica->options.writer, replica->now.wall_ns,
-                          seed, error);
+        dt_signature signature =
+            dt_signature_now(&scratch, replica->options.writer, replica->now.wall_ns);
+        signature.stamp =
+            1; /* so that any write of the epoch beats it, even one made before it came */
+        status = dt_draft(&scratch, &living, &author, signature, seed, error);
     }
     dtdb_edits_free(&living);
     dt_ledger_free(&scratch);

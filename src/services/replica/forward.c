@@ -1,6 +1,10 @@
 /* Updates in `client` and `relay` mode. One goes up, again and again, until the server answers.
  * The answer comes down one hop at a time, each passing it on only once the change can be read
- * there: at once if its store equals the answerer's, or else after a walk. */
+ * there: at once if its store equals the answerer's, or else after a walk.
+ *
+ * A refusal must be final, though copies of the request may still be on their way. So each hop
+ * remembers its verdicts, and a request names the writer that it is for: a restarted hop, which has
+ * forgotten them, passes over the copies meant for the one before it. */
 #include "services/replica/internal.h"
 
 #include "util/hash.h"
@@ -32,6 +36,25 @@ static void send_answer(dt_replica *replica, const dt_peer *peer, const dt_verdi
     dt_packer_flush(&packer);
 }
 
+static const dt_verdict *find_verdict(const dt_forwarding *forwarding, uint64_t nonce)
+{
+    for (size_t i = 0; i < forwarding->verdict_count && i < KEPT_VERDICTS; i++)
+        if (forwarding->verdicts[i].nonce == nonce)
+            return &forwarding->verdicts[i];
+    return NULL;
+}
+
+static void give_verdict(dt_replica *replica, const dt_peer *peer, uint64_t nonce, dt_status status,
+                         bool repeated, const dt_error *error)
+{
+    dt_forwarding *forwarding = &replica->forwarding;
+    dt_verdict *kept = &forwarding->verdicts[forwarding->verdict_count++ % KEPT_VERDICTS];
+    free(kept->message);
+    *kept = (dt_verdict){nonce, status, repeated,
+                         status != DT_OK ? strndup(error->message, MESSAGE_BYTES) : NULL};
+    send_answer(replica, peer, kept);
+}
+
 /* ---- Sending up ---- */
 
 static dt_forwarded *find_open(const dt_forwarding *forwarding, uint64_t nonce)
@@ -48,13 +71,12 @@ static void drop(dt_forwarding *forwarding, dt_forwarded *update)
     *update = forwarding->open[--forwarding->count];
 }
 
-static void conclude(dt_replica *replica, dt_forwarded *update, dt_status status, dt_error *error)
+static void conclude(dt_replica *replica, dt_forwarded *update, dt_status status,
+                     const dt_error *error)
 {
     const dt_replica_host *host = &replica->options.host;
     if (update->downstream)
-        send_answer(
-            replica, update->downstream,
-            &(dt_verdict){update->nonce, status, update->repeated, error ? error->message : NULL});
+        give_verdict(replica, update->downstream, update->nonce, status, update->repeated, error);
     else if (host->answered)
         host->answered(host->context, update->asker, status, update->repeated, error);
     drop(&replica->forwarding, update);
@@ -66,6 +88,9 @@ static void send_up(dt_replica *replica, dt_forwarded *update)
     const dt_peer *upstream = dt_upstream(replica);
     dt_packer packer;
     dt_packer_begin(&packer, replica, &upstream->address, 1);
+    packer.header.echo = (uint32_t)upstream->writer;
+    update->readdressed |= update->addressee != 0 && update->addressee != upstream->writer;
+    update->addressee = upstream->writer;
     dt_packer_put_item(&packer, dt_reader_over(update->request.data, update->request.size),
                        update->next_part, DT_BURST);
     dt_packer_flush(&packer);
@@ -151,6 +176,10 @@ bool dt_forward_hear_answer(dt_replica *replica, dt_peer *peer, dt_reader body)
         return true;
 
     update->repeated = repeated;
+    if (status != DT_OK && update->readdressed) {
+        dt_error_prefix(&error, "the way to the server restarted, so the outcome is unknown; ");
+        status = DT_TIMEOUT;
+    }
     if (status != DT_OK || sum == dt_replica_tally(replica).sum) {
         conclude(replica, update, status, &error);
     } else {
@@ -175,7 +204,7 @@ void dt_forward_walked(dt_replica *replica)
     dt_forwarding *forwarding = &replica->forwarding;
     for (size_t i = forwarding->count; i-- > 0;)
         if (forwarding->open[i].applied && forwarding->open[i].walks_before < replica->repair.walks)
-            conclude(replica, &forwarding->open[i], DT_OK, NULL);
+            conclude(replica, &forwarding->open[i], DT_OK, &(dt_error){""});
 }
 
 static void give_up(dt_replica *replica, dt_forwarded *update)
@@ -212,14 +241,6 @@ void dt_forward_tick(dt_replica *replica)
 
 /* ---- Hearing from below ---- */
 
-static const dt_verdict *find_verdict(const dt_forwarding *forwarding, uint64_t nonce)
-{
-    for (size_t i = 0; i < forwarding->verdict_count && i < KEPT_VERDICTS; i++)
-        if (forwarding->verdicts[i].nonce == nonce)
-            return &forwarding->verdicts[i];
-    return NULL;
-}
-
 static dt_status judge(dt_replica *replica, const dt_head *head, dt_reader body, bool *repeated,
                        dt_error *error)
 {
@@ -237,35 +258,32 @@ static dt_status judge(dt_replica *replica, const dt_head *head, dt_reader body,
 
 static void serve(dt_replica *replica, const dt_peer *peer, const dt_head *head, dt_reader body)
 {
-    dt_forwarding *forwarding = &replica->forwarding;
-    if (!forwarding->verdicts &&
-        !(forwarding->verdicts = calloc(KEPT_VERDICTS, sizeof(dt_verdict))))
-        return;
-    const dt_verdict *verdict = find_verdict(forwarding, head->name[0]);
-    if (!verdict) {
-        dt_verdict *made = &forwarding->verdicts[forwarding->verdict_count++ % KEPT_VERDICTS];
-        free(made->message);
-        *made = (dt_verdict){.nonce = head->name[0]};
-        dt_error error;
-        made->status = judge(replica, head, body, &made->repeated, &error);
-        if (made->status != DT_OK) {
-            dt_error_prefix(&error, "the server: ");
-            made->message = strndup(error.message, MESSAGE_BYTES);
-        }
-        verdict = made;
-    }
-    send_answer(replica, peer, verdict);
+    dt_error error;
+    bool repeated = false;
+    dt_status status = judge(replica, head, body, &repeated, &error);
+    if (status != DT_OK)
+        dt_error_prefix(&error, "the server: ");
+    give_verdict(replica, peer, head->name[0], status, repeated, &error);
 }
 
-bool dt_forward_hear_request(dt_replica *replica, dt_peer *peer, dt_reader item)
+bool dt_forward_hear_request(dt_replica *replica, dt_peer *peer, uint32_t addressee, dt_reader item)
 {
+    dt_forwarding *forwarding = &replica->forwarding;
     dt_reader body = item;
     dt_head head = dt_head_get(&body);
     if (body.failed || head.name[1] == 0)
         return false;
-    if (replica->options.mode != DT_RELAY) {
+    if (!forwarding->verdicts)
+        forwarding->verdicts = calloc(KEPT_VERDICTS, sizeof *forwarding->verdicts);
+    if (!forwarding->verdicts || addressee != (uint32_t)replica->options.writer)
+        return true;
+
+    const dt_verdict *verdict = find_verdict(forwarding, head.name[0]);
+    if (verdict) {
+        send_answer(replica, peer, verdict);
+    } else if (replica->options.mode != DT_RELAY) {
         serve(replica, peer, &head, body);
-    } else if (!find_open(&replica->forwarding, head.name[0])) {
+    } else if (!find_open(forwarding, head.name[0])) {
         dt_forwarded relayed = {.nonce = head.name[0], .downstream = peer};
         dt_put(&relayed.request, item.at, item.left);
         open_forwarded(replica, relayed, NULL); /* or else it will come again */

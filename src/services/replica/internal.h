@@ -73,6 +73,8 @@ typedef struct dt_forwarded {
     dt_peer *downstream; /* the peer that handed it to this relay */
     dt_buffer request;
     size_t next_part;
+    uint64_t addressee; /* the writer that it last went to */
+    bool readdressed;   /* it went to another before */
     int64_t due_ns, expires_ns;
     bool applied, repeated; /* once applied, it waits for the change to be readable here */
     uint64_t walks_before;
@@ -138,7 +140,7 @@ struct dt_replica {
 
     dt_peer *peers[DT_MAX_PEERS]; /* never freed before the close */
     size_t peer_count;
-    int64_t changed_ns, summarised_ns;
+    int64_t enlivened_ns, summarised_ns;
     dt_assemblies assemblies;
     dt_repair repair;
     dt_forwarding forwarding;
@@ -210,7 +212,9 @@ void dt_packer_begin(dt_packer *packer, dt_replica *replica, const dt_address *t
 
 /* Sends the staged items to each link that should have them. */
 void dt_peers_push(dt_replica *replica, const dt_peer *source);
-int64_t dt_summary_due_ns(const dt_replica *replica);
+
+/* Something has changed, so for a while summaries go out more often. */
+void dt_peers_enliven(dt_replica *replica);
 void dt_peers_tick(dt_replica *replica);
 
 /* ---- repair.c: asking ---- */
@@ -247,7 +251,8 @@ dt_prefix dt_prefix_get(dt_reader *in);
 
 dt_status dt_forward_update(dt_replica *replica, const dtdb_update *update, const dt_author *author,
                             dt_error *error);
-bool dt_forward_hear_request(dt_replica *replica, dt_peer *peer, dt_reader item);
+bool dt_forward_hear_request(dt_replica *replica, dt_peer *peer, uint32_t addressee,
+                             dt_reader item);
 bool dt_forward_hear_answer(dt_replica *replica, dt_peer *peer, dt_reader body);
 
 /* Whether an applied update waits for a walk that has not begun. */
@@ -260,6 +265,8 @@ void dt_forward_free(dt_forwarding *forwarding);
 
 /* ---- roles.c ---- */
 
+/* Whether a pulse has been missed, and is not yet taken for stopped. */
+bool dt_roles_miss_a_pulse(const dt_replica *replica);
 void dt_roles_put_pulses(dt_replica *replica, dt_buffer *summary);
 void dt_roles_hear_pulses(dt_replica *replica, dt_reader *summary);
 

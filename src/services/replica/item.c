@@ -156,9 +156,12 @@ void dt_writes_get(dt_reader *in, dt_writes *writes)
 uint64_t dt_writes_print(const dt_writes *writes, uint64_t key)
 {
     uint64_t print = 0;
-    for (size_t post = 0; post < DTDB_TILE_POSTS; post++)
-        if (writes->stamps[post] != 0)
-            print +=
-                dt_hash_add(dt_hash_add(key + post, writes->stamps[post]), writes->writers[post]);
+    for (size_t post = 0; post < DTDB_TILE_POSTS; post++) {
+        if (writes->stamps[post] != 0) {
+            uint64_t write =
+                dt_hash_add(dt_hash_add(key, writes->stamps[post]), writes->writers[post]);
+            print += dt_hash_add(write, post);
+        }
+    }
     return print;
 }

@@ -10,6 +10,12 @@
 #define CALM_SUMMARY_NS (500 * DT_MS)
 #define LIVELY_FOR_NS DT_SECOND
 
+/* A summary's flags. */
+enum {
+    DIVERGED = 1,
+    HURRY = 2 /* asks for lively summaries, so that lost ones are not taken for a role's death */
+};
+
 static const char *const aspect_names[DT_TERRAIN_ASPECTS] = {
     "extent", "place on the globe", "set of layers or detail spacing", "base terrain"};
 
@@ -175,10 +181,8 @@ bool dt_peer_admit(dt_replica *replica, dt_peer *peer, const dt_pdu_header *head
         replica->traffic.refused++;
         return false;
     }
-    if (!was_live || peer->writer != header->writer) {
-        replica->changed_ns = replica->now.steady_ns; /* so that it soon hears how we stand */
-        dt_replica_wake_by(replica, dt_summary_due_ns(replica));
-    }
+    if (!was_live || peer->writer != header->writer)
+        dt_peers_enliven(replica);
     peer->writer = header->writer;
     peer->mode = header->mode;
     peer->epoch = header->epoch;
@@ -193,12 +197,14 @@ bool dt_peer_hear_summary(dt_replica *replica, dt_peer *peer, dt_reader body)
     dt_get(&body, sizeof replica->aspects);
     dt_tally tally = {.sum = dt_get_u64(&body)};
     tally.count = dt_get_u64(&body);
-    bool diverged = dt_get_u8(&body) & 1;
+    unsigned flags = dt_get_u8(&body);
     dt_roles_hear_pulses(replica, &body);
     if (body.failed)
         return false;
     peer->tally = tally;
-    peer->diverged = diverged;
+    peer->diverged = flags & DIVERGED;
+    if (flags & HURRY)
+        dt_peers_enliven(replica);
     peer->has_summary = true;
     if (tally.sum == dt_replica_tally(replica).sum)
         peer->in_step_ns = replica->now.steady_ns;
@@ -267,13 +273,19 @@ void dt_peers_push(dt_replica *replica, const dt_peer *source)
     dt_packer_flush(&packer);
 }
 
-int64_t dt_summary_due_ns(const dt_replica *replica)
+static int64_t summary_due_ns(const dt_replica *replica)
 {
     if (replica->options.link_count == 0)
         return DT_NEVER;
-    bool lively = replica->now.steady_ns - replica->changed_ns < LIVELY_FOR_NS;
+    bool lively = replica->now.steady_ns - replica->enlivened_ns < LIVELY_FOR_NS;
     return replica->summarised_ns +
            (lively ? dt_earlier(4 * replica->options.period_ns, CALM_SUMMARY_NS) : CALM_SUMMARY_NS);
+}
+
+void dt_peers_enliven(dt_replica *replica)
+{
+    replica->enlivened_ns = replica->now.steady_ns;
+    dt_replica_wake_by(replica, summary_due_ns(replica));
 }
 
 static void send_summary(dt_replica *replica)
@@ -284,7 +296,10 @@ static void send_summary(dt_replica *replica)
         dt_put_u32(&body, replica->aspects[i]);
     dt_put_u64(&body, dt_replica_tally(replica).sum);
     dt_put_u64(&body, dt_replica_tally(replica).count);
-    dt_put_u8(&body, replica->repair.divergence.message[0] != '\0');
+    bool hurry = dt_roles_miss_a_pulse(replica);
+    if (hurry)
+        replica->enlivened_ns = replica->now.steady_ns;
+    dt_put_u8(&body, (replica->repair.divergence.message[0] ? DIVERGED : 0) | (hurry ? HURRY : 0));
     dt_roles_put_pulses(replica, &body);
 
     dt_address to[DT_MAX_LINKS];
@@ -299,7 +314,7 @@ static void send_summary(dt_replica *replica)
 
 void dt_peers_tick(dt_replica *replica)
 {
-    if (replica->now.steady_ns >= dt_summary_due_ns(replica))
+    if (replica->now.steady_ns >= summary_due_ns(replica))
         send_summary(replica);
-    dt_replica_wake_by(replica, dt_summary_due_ns(replica));
+    dt_replica_wake_by(replica, summary_due_ns(replica));
 }

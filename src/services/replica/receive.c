@@ -9,7 +9,8 @@
 typedef struct reception {
     dt_replica *replica;
     dt_peer *peer;
-    bool is_reply, for_walk;
+    const dt_pdu_header *header;
+    bool for_walk;
     bool has_roles;
     size_t answers; /* given so far */
     dt_packer reply;
@@ -20,7 +21,7 @@ static void settle(reception *pdu)
     dt_replica *replica = pdu->replica;
     pdu->peer->worth_a_walk |= replica->ledger.missed_step;
     dt_error error;
-    dt_origin origin = {.peer = pdu->peer, .is_repair = pdu->is_reply};
+    dt_origin origin = {.peer = pdu->peer, .is_repair = pdu->header->is_reply};
     if (dt_replica_settle(replica, origin, &error) != DT_OK) {
         dt_repair_diverge(replica, &error);
         pdu->for_walk = false;
@@ -33,7 +34,7 @@ static bool hear_item(reception *pdu, dt_reader item)
     dt_head head = dt_head_get(&start);
     if (head.kind == DT_ITEM_REQUEST) {
         settle(pdu);
-        return dt_forward_hear_request(pdu->replica, pdu->peer, item);
+        return dt_forward_hear_request(pdu->replica, pdu->peer, pdu->header->echo, item);
     }
     if (dt_ledger_stage(&pdu->replica->ledger, item, NULL) != DT_OK)
         return false;
@@ -102,12 +103,12 @@ static bool hear_message(reception *pdu, dt_message_type type, dt_reader body)
     return true;
 }
 
-static void hear_messages(reception *pdu, const dt_pdu_header *header, dt_reader messages)
+static void hear_messages(reception *pdu, dt_reader messages)
 {
     dt_replica *replica = pdu->replica;
     dt_packer_begin(&pdu->reply, replica, &pdu->peer->address, 1);
     pdu->reply.header.is_reply = true;
-    pdu->reply.header.echo = header->timestamp;
+    pdu->reply.header.echo = pdu->header->timestamp;
 
     bool sound = true;
     dt_message_type type;
@@ -145,9 +146,9 @@ void dt_replica_receive(dt_replica *replica, dt_moment now, dt_address from,
     if (!peer || !dt_peer_admit(replica, peer, &header, messages))
         return;
 
-    reception pdu = {.replica = replica, .peer = peer, .is_reply = header.is_reply};
+    reception pdu = {.replica = replica, .peer = peer, .header = &header};
     pdu.for_walk = dt_repair_take_reply(replica, peer, &header, size);
-    hear_messages(&pdu, &header, messages);
+    hear_messages(&pdu, messages);
     if (pdu.has_roles)
         dt_roles_review(replica);
     dt_repair_advance(replica);

@@ -51,7 +51,7 @@ dt_status dt_replica_open(const dt_replica_options *options, dt_moment now, dt_r
         return dt_fail_memory(error);
     made->options = *options;
     made->now = now;
-    made->started_ns = made->due_ns = made->checkpointed_ns = made->changed_ns = now.steady_ns;
+    made->started_ns = made->due_ns = made->checkpointed_ns = made->enlivened_ns = now.steady_ns;
     made->roles.looked_ns = now.steady_ns;
     made->summarised_ns = now.steady_ns - DT_SECOND;
     made->ledger.db = options->db;
@@ -178,8 +178,8 @@ dt_status dt_replica_settle(dt_replica *replica, dt_origin origin, dt_error *err
         *(origin.is_repair ? &replica->traffic.items_repaired : &replica->traffic.items_taken) +=
             ledger->staged_count;
     dt_ledger_finish(ledger);
-    replica->changed_ns = replica->now.steady_ns;
-    dt_replica_wake_by(replica, dt_earlier(checkpoint_due_ns(replica), dt_summary_due_ns(replica)));
+    dt_peers_enliven(replica);
+    dt_replica_wake_by(replica, checkpoint_due_ns(replica));
     return DT_OK;
 }
 
@@ -198,8 +198,9 @@ static dt_status resolve_and_settle(dt_replica *replica, const dtdb_update *upda
                                     const dt_author *author, dt_error *error)
 {
     DT_TRY(dtdb_resolve(replica->ledger.db, update, &replica->edits, error));
-    DT_TRY(dt_draft(&replica->ledger, &replica->edits, author, replica->options.writer,
-                    replica->now.wall_ns, &replica->batch, error));
+    dt_signature signature =
+        dt_signature_now(&replica->ledger, replica->options.writer, replica->now.wall_ns);
+    DT_TRY(dt_draft(&replica->ledger, &replica->edits, author, signature, &replica->batch, error));
     DT_TRY(dt_replica_stage_batch(replica, &replica->batch, error));
     return dt_replica_settle(replica, (dt_origin){.asker = author->asker}, error);
 }

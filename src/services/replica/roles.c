@@ -20,6 +20,9 @@
 /* A site that has just started first listens this long for the claims that there are. */
 #define GRACE_NS DT_SECOND
 
+/* Longer than the pause between two summaries, with some delay on top. */
+#define MISSED_NS (800 * DT_MS)
+
 #define REVIEW_NS (100 * DT_MS)
 
 static dt_head head_of(const char *role)
@@ -87,6 +90,16 @@ static dt_pulse *pulse_of(dt_replica *replica, uint64_t writer)
 static bool beats(const dt_replica *replica, const dt_pulse *pulse)
 {
     return !pulse || replica->now.steady_ns - pulse->heard_ns < replica->options.role_timeout_ns;
+}
+
+bool dt_roles_miss_a_pulse(const dt_replica *replica)
+{
+    for (size_t i = 0; i < replica->roles.pulse_count; i++) {
+        const dt_pulse *pulse = &replica->roles.pulses[i];
+        if (replica->now.steady_ns - pulse->heard_ns > MISSED_NS && beats(replica, pulse))
+            return true;
+    }
+    return false;
 }
 
 static bool claims_any(const dt_replica *replica)

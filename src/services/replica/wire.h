@@ -29,7 +29,9 @@ typedef struct dt_pdu_header {
     uint64_t writer;
     dt_epoch epoch;
     uint32_t terrain; /* a hash of all that two sites must have in common */
-    uint32_t echo;    /* in a reply, the question's timestamp */
+    /* In a reply, the question's timestamp. With a request, the low half of the addressee's writer.
+     */
+    uint32_t echo;
 } dt_pdu_header;
 
 uint32_t dt_timestamp(int64_t steady_ns);
