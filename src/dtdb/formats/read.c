@@ -1,6 +1,7 @@
 /* Reading a file as it stands: which format it is, and what is the same for all of them. */
 #include "dtdb/formats/crs.h"
 #include "dtdb/formats/sidecars.h"
+#include "dtdb/mesh/mesh.h"
 
 #include <math.h>
 #include <strings.h>
@@ -12,6 +13,9 @@ static const struct format {
     dtdb_reader *read;
     bool stands_alone; /* nothing beside it counts */
 } formats[] = {
+    {"OpenFlight", dtdb_is_openflight, dtdb_read_openflight, false},
+    {"glTF", dtdb_is_gltf, dtdb_read_gltf, true},
+    {"OBJ", dtdb_is_obj, dtdb_read_obj, false},
     {"DT grid", dtdb_is_native, dtdb_read_native, true},
     {"GeoTIFF", dtdb_is_tiff, dtdb_read_tiff, false},
     {"PNG", dtdb_is_png, dtdb_read_png, false},

@@ -1,5 +1,6 @@
 /* Writing a raster in the format that its path's ending names. */
 #include "dtdb/formats/sidecars.h"
+#include "dtdb/mesh/mesh.h"
 
 #include <math.h>
 #include <strings.h>
@@ -33,6 +34,9 @@ static const struct format {
     {".png", write_png, describe_png},
     {".r16", dtdb_write_raw_heights, dtdb_describe_raw_heights},
     {".raw", dtdb_write_raw_heights, dtdb_describe_raw_heights},
+    {".glb", dtdb_write_glb, false},
+    {".gltf", dtdb_write_gltf, false},
+    {".obj", dtdb_write_obj, true},
 };
 
 static dt_status find_format(const char *path, const struct format **format, dt_error *error)
