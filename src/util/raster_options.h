@@ -49,7 +49,7 @@ dt_status dt_parse_export_range(void *options, char *value, dt_error *error);
      .flag = &(options)->bare},                                                                    \
     {"range", .argument = "LOW,HIGH", .help = "the range of a height map or of the colours",       \
      .parse = dt_parse_export_range, .context = (options)},                                        \
-    {"mesh-error", .argument = "M", .help = "the most that a mesh may stray from a post",          \
+    {"mesh-error", .argument = "M", .help = "a mesh's greatest error (default: spacing / 20)",     \
      .real = &(options)->mesh_error_m, .min = 1e-6, .max = 1e6}
 /* clang-format on */
 

@@ -4,5 +4,10 @@
 
 int info_command(int argc, char **argv);
 int convert_command(int argc, char **argv);
+int surface_command(int argc, char **argv);
+int fractal_command(int argc, char **argv);
+int burn_command(int argc, char **argv);
+int compare_command(int argc, char **argv);
+int viewshed_command(int argc, char **argv);
 
 #endif

@@ -1,18 +1,10 @@
 /* dtdb convert: the report's formatter. */
 #include "commands.h"
+#include "terrain.h"
 
 #include "util/log.h"
 #include "util/options.h"
 #include "util/raster_options.h"
-
-#include <sys/stat.h>
-
-static bool is_same_file(const char *a, const char *b)
-{
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
 
 int convert_command(int argc, char **argv)
 {
@@ -35,28 +27,22 @@ int convert_command(int argc, char **argv)
         .summary = "Makes one terrain, in metres and with no voids, of one or more files.",
         .details =
             "IN is known by its content: GeoTIFF, DTED, SRTM .hgt, ESRI ASCII, .flt or .bil with\n"
-            "a .hdr, XYZ, PNG, PGM, DTDB data or .dtg. Where files overlap, the later one counts.\n"
+            "a .hdr, XYZ, PNG, PGM, DTDB data or .dtg; or a mesh to drop posts onto: OBJ, glTF or\n"
+            "OpenFlight. Where files overlap, the later one counts.\n"
             "OUT is known by its ending: .tif, .asc, .xyz, .data (DTDB), .dtg, .png (a picture,\n"
-            "or with --height-map 16-bit heights), .r16 or .raw (16-bit heights).",
+            "or with --height-map 16-bit heights), .r16 or .raw (16-bit heights), or the meshes\n"
+            ".glb, .gltf and .obj.",
         .options = options,
         .min_operands = 2,
         .max_operands = DT_ANY_NUMBER};
     size_t inputs = (size_t)dt_options_parse(&usage, argc, argv) - 1;
     const char *out = argv[inputs];
     import.content = export.content = (dtdb_content)content;
+    check_output(&usage, out, argv, inputs);
 
     dt_error error;
-    if (dtdb_raster_can_write(out, &error) != DT_OK)
-        dt_options_refuse(&usage, "%s", error.message);
-    for (size_t i = 0; i < inputs; i++)
-        if (is_same_file(argv[i], out))
-            dt_options_refuse(&usage, "%s is both IN and OUT; give OUT another name", out);
-
     dtdb_raster raster;
     dt_status status = dtdb_raster_import((const char *const *)argv, inputs, &import,
                                           dt_log_observer(), &raster, &error);
-    if (status == DT_OK)
-        status = dtdb_raster_write(&raster, out, &export, dt_log_observer(), &error);
-    dtdb_raster_free(&raster);
-    return status == DT_OK ? 0 : dt_log_failure(&error);
+    return finish_with(status, &raster, out, &export, &error);
 }

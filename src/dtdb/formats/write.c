@@ -36,7 +36,7 @@ static const struct format {
     {".raw", dtdb_write_raw_heights, dtdb_describe_raw_heights},
     {".glb", dtdb_write_glb, false},
     {".gltf", dtdb_write_gltf, false},
-    {".obj", dtdb_write_obj, true},
+    {".obj", dtdb_write_obj, dtdb_sidecar_write_prj},
 };
 
 static dt_status find_format(const char *path, const struct format **format, dt_error *error)

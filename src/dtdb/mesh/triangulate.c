@@ -362,7 +362,5 @@ dt_status dtdb_triangulate(const dtdb_sink *sink, dtdb_mesh *mesh, dt_error *err
     }
     dtdb_mesh_transform(mesh, 0,
                         (double[16]){[0] = raster->spacing_x, [5] = raster->spacing_y, [10] = 1});
-    dt_warn(sink->observer, "%s: %zu triangles, within %.3g m of every post", sink->path,
-            mesh->triangle_count, mesh->error_m);
     return DT_OK;
 }
