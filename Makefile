@@ -120,9 +120,15 @@ $(BUILD)/tidy/%.ok: %.c $(BUILD)/obj/%.o .clang-tidy
 	@touch $@
 
 SCRIPTS := $(wildcard .ci/run tools/*.sh tests/interop/*.sh tests/interop/*/*.sh)
-lint: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(C_FILES))
+NODE_MODULES := tests/interop/node_modules
+$(NODE_MODULES): tests/interop/package-lock.json
+	cd $(@D) && npm ci --no-audit --no-fund --silent
+	@touch $@
+
+lint: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(C_FILES)) $(NODE_MODULES)
 	@clang-format --dry-run --Werror $(C_FILES) $(HEADERS)
 	shellcheck -x $(SCRIPTS)
+	$(NODE_MODULES)/.bin/eslint --max-warnings 0 --config tests/interop/eslint.config.js .
 
 format:
 	@clang-format -i $(C_FILES) $(HEADERS)

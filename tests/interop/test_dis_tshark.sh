@@ -23,7 +23,7 @@ shark_fields() {
         name == "pdu_type" { type = value }
         name == "variable_parameter_type" { skipping = value + 0 > 1 }
         skipping || /Entity Character Set/ { next }
-        name ~ /padding|status|^appearance\.|^(proto_fam|timestamp|pdu_length|num_art|dead_reck)/ { next }
+        name ~ /padding|status|^appearance\.|^(proto_fam|timestamp|pdu_length|num_|vr\.num|dead_reck)/ { next }
         { line = line (line == "" ? "" : " ") value }'
 }
 
