@@ -1,8 +1,11 @@
-/* Direct reads of the ground, beside plain bilinear reads of a private array at the same places. */
+/* A client's direct reads of a site, beside plain bilinear reads of a private array at the same
+ * places. */
 #include "support/bench.h"
 #include "util/hash.h"
+#include "util/os_udp.h"
 
-#include <dt/dtdb.h>
+#include <dt/raster.h>
+#include <dt/terrain.h>
 
 #include <math.h>
 #include <stdlib.h>
@@ -11,6 +14,7 @@
 enum {
     POSTS = 4097,
     CHANGED_POSTS = 2001,
+    BAND = 64, /* of its rows, in one update */
     POINTS = 1 << 17,
     SIDE = 257,
     ROUNDS = 101
@@ -127,61 +131,81 @@ static void race_areas(trial *t, const char *upright, const char *any, double wi
     race(t, any, our_area, plain_area, (size_t)SIDE * SIDE, 4);
 }
 
-static void *must_have(void *memory)
+static dtdb_raster make_ground(dt_rect rect, uint32_t posts, double relief_m)
 {
-    if (!memory)
-        bench_must(dt_fail_memory(&bench_error));
-    return memory;
+    dtdb_raster ground;
+    bench_must(dtdb_raster_create(rect, posts, posts, &ground, &bench_error));
+    for (size_t j = 0; j < posts; j++)
+        for (size_t i = 0; i < posts; i++)
+            ground.posts[j * posts + i] =
+                (float)(relief_m * (3 + sin((double)i * 0.013) + cos((double)j * 0.017)));
+    return ground;
 }
 
-static array make_array(dt_rect rect, int posts, double relief_m)
+static array array_of(const dtdb_raster *ground)
 {
-    array a = {must_have(malloc(sizeof(float) * posts * posts)),
-               posts,
-               posts,
-               rect.x0,
-               rect.y0,
-               (posts - 1) / (rect.x1 - rect.x0)};
-    for (int j = 0; j < posts; j++)
-        for (int i = 0; i < posts; i++)
-            a.posts[(size_t)j * posts + i] =
-                (float)(relief_m * (3 + sin(i * 0.013) + cos(j * 0.017)));
-    return a;
+    return (array){ground->posts,        (int)ground->columns, (int)ground->rows,
+                   ground->south_west.x, ground->south_west.y, 1 / ground->spacing_x};
+}
+
+static dt_terrain *open_site(const dtdb_raster *base)
+{
+    dt_udp probe;
+    bench_must(
+        dt_udp_open(&probe, &(dt_udp_options){.local = {DT_HOST_LOOPBACK, 0}}, &bench_error));
+    int free_port = probe.local.port;
+    dt_udp_close(&probe);
+    bench_must(dtdb_raster_write(base, "base.dtg", NULL, NULL, &bench_error));
+    bench_run(
+        "dtctl init site --terrain base.dtg --origin 46,15 --dis 127.255.255.255:%d >/dev/null",
+        free_port);
+    bench_afterwards("dtctl down site");
+    bench_run("dtctl up site --dtr none");
+
+    dt_logon logon = dt_logon_default("bench");
+    logon.site = "site";
+    dt_terrain *terrain;
+    bench_must(dt_terrain_log_on(&logon, &terrain, &bench_error));
+    return terrain;
+}
+
+/* Adds the offsets to the changed square, and replaces them with the heights that result. */
+static void change_square(dt_terrain *terrain, dtdb_raster *square)
+{
+    const dtdb *db = dt_terrain_ground(terrain);
+    dtdb_window all = dtdb_window_within(db, DTDB_ELEVATION, changed);
+    for (uint32_t row = 0; row < all.rows; row += BAND) {
+        dtdb_window band = {all.column, all.row + (int32_t)row, all.columns,
+                            all.rows - row < BAND ? all.rows - row : BAND};
+        dtdb_patch patch = {DTDB_ELEVATION, DTDB_ADD, band,
+                            .values = square->posts + (size_t)row * all.columns};
+        bench_must(dt_terrain_write(terrain, &(dtdb_update){&patch, .patch_count = 1}, NULL,
+                                    &bench_error));
+    }
+    dtdb_window_output now = {DTDB_ELEVATION, DTDB_VALUE, all, square->posts};
+    bench_must(dtdb_window_read(db, &now, 1, NULL, &bench_error));
 }
 
 int main(void)
 {
-    bench_begin("Direct reads (for each point or sample)");
-    array base = make_array(extent, POSTS, 50), detail = make_array(changed, CHANGED_POSTS, 0.2);
-    dtdb_layer layer = {"elevation", .detail_spacing_m = 0.25, .columns = POSTS, .rows = POSTS,
-                        .posts = base.posts};
-    dtdb_spec spec = dtdb_spec_default();
-    spec.extent = extent;
-    spec.layers = &layer;
-    spec.layer_count = 1;
-    dtdb *db;
-    bench_must(dtdb_create(&spec, NULL, 0, &db, &bench_error));
-    dtdb_window window = dtdb_window_within(db, DTDB_ELEVATION, changed);
-    dtdb_patch patch = {DTDB_ELEVATION, DTDB_ADD, window, .values = detail.posts};
-    bench_must(dtdb_apply(db, &(dtdb_update){&patch, .patch_count = 1}, &bench_error));
-    dtdb_window_output now = {DTDB_ELEVATION, DTDB_VALUE, window, detail.posts};
-    bench_must(dtdb_window_read(db, &now, 1, NULL, &bench_error));
+    bench_begin("A client's direct reads, for each point or sample");
+    dtdb_raster base = make_ground(extent, POSTS, 50);
+    dtdb_raster square = make_ground(changed, CHANGED_POSTS, 0.2);
+    dt_terrain *terrain = open_site(&base);
+    change_square(terrain, &square);
 
-    trial *t = must_have(calloc(1, sizeof *t));
-    t->db = db;
-    t->plain = base;
-    race_points(t, "a point on unchanged ground, along a path",
-                "a point on unchanged ground, at random", unchanged, 2);
-    t->plain = detail;
-    race_points(t, "a point on changed ground, along a path",
-                "a point on changed ground, at random", changed, 3);
-    race_areas(t, "257 by 257 over 64 m, upright", "257 by 257 over 64 m, any quadrilateral", 64);
-    race_areas(t, "257 by 257 over 490 m, upright", "257 by 257 over 490 m, any quadrilateral",
+    static trial t;
+    t.db = dt_terrain_ground(terrain);
+    t.plain = array_of(&base);
+    race_points(&t, "unchanged ground, along a path", "unchanged ground, at random", unchanged, 2);
+    t.plain = array_of(&square);
+    race_points(&t, "changed ground, along a path", "changed ground, at random", changed, 3);
+    race_areas(&t, "257 by 257 over 64 m, upright", "257 by 257 over 64 m, any quadrilateral", 64);
+    race_areas(&t, "257 by 257 over 490 m, upright", "257 by 257 over 490 m, any quadrilateral",
                490);
 
-    dtdb_close(db);
-    free(base.posts);
-    free(detail.posts);
-    free(t);
+    dt_terrain_log_off(terrain);
+    dtdb_raster_free(&base);
+    dtdb_raster_free(&square);
     return 0;
 }
