@@ -32,7 +32,7 @@ TEST(dtctl_query_prints_one_number_a_point_and_0_outside)
     CHECK_TEXT(RUN("dtctl query s 1015 2005"), "6.5\n");
     CHECK_TEXT(RUN("dtctl query s 1015 2005 --layer SOIL"), "CL\n");
     CHECK_TEXT(RUN_FAILS(0, "outside the terrain (x 1000 to 1040", "dtctl query s -5 -5"), "0\n");
-    CHECK_TEXT(RUN("printf '1000 2000\\r\\n\\n 1040,2020 \\n0 0\\n1010\\t2000' | dtctl query s"),
+    CHECK_TEXT(RUN("printf '1000 2000\\r\\n\\n 1040,2020 \\r0 0\\n1010\\t2000' | dtctl query s"),
                "0\n24\n0\n1\n");
     RUN_FAILS(1, "standard input:2: \"1 north\"", "printf '1 1\\n1 north\\n' | dtctl query s");
     RUN_FAILS(1, "temperature", "dtctl query s 1 1 --layer heat");

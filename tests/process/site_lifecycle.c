@@ -215,6 +215,19 @@ TEST(the_dtrs_of_a_running_site_can_be_changed)
     CHECK_EQ(site_pid("s", "terrainServ"), service);
 }
 
+TEST(a_site_with_a_stuck_service_says_so_and_goes_down_though_an_up_is_waiting)
+{
+    site_up("s", "--flat 100x100");
+    pid_t pids[PROCESS_COUNT];
+    note_pids("s", pids);
+    kill(pids[1], SIGSTOP);
+    pid_t up = spawn("dtctl up s");
+    CHECK_CONTAINS(RUN("dtctl status s"), "The Terrain Service gave no answer");
+    RUN("dtctl down s");
+    CHECK(stop(up, 0) <= 1);
+    check_nothing_is_left("s", pids);
+}
+
 TEST(several_ups_at_once_start_one_site)
 {
     site_init("s", "--flat 100x100");

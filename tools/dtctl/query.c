@@ -6,9 +6,10 @@
 #include "util/text.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#define MAX_LINE_BYTES 512
 
 #define LAYER_OPTION(name, default_text)                                                           \
     {                                                                                              \
@@ -43,7 +44,7 @@ static dt_status print_line(const site_layer *layer, char *line, uint64_t number
     if (number == 1 && strncmp(line, "\xEF\xBB\xBF", 3) == 0)
         line += 3;
     line += strspn(line, " \t");
-    size_t length = strcspn(line, "#\r\n");
+    size_t length = strcspn(line, "#");
     while (length > 0 && strchr(" \t", line[length - 1]))
         length--;
     line[length] = '\0';
@@ -57,18 +58,35 @@ static dt_status print_line(const site_layer *layer, char *line, uint64_t number
     return print_point(layer, (dt_point){at[0], at[1]}, outside, error);
 }
 
+/* Reads to the end of a line, of any of the three kinds, and never waits for more. A zero byte, and
+ * the end of a line that is too long, are made into something that no point holds. */
+static bool read_line(char line[MAX_LINE_BYTES], int *last)
+{
+    int c = getchar();
+    if (*last == '\r' && c == '\n')
+        c = getchar();
+    size_t length = 0;
+    for (; c != EOF && c != '\r' && c != '\n'; c = getchar()) {
+        bool full = length == MAX_LINE_BYTES - 1;
+        length -= full;
+        line[length++] = c == '\0' || full ? '?' : (char)c;
+    }
+    line[length] = '\0';
+    *last = c;
+    return c != EOF || length > 0;
+}
+
 static dt_status print_each_line(const site_layer *layer, uint64_t *outside, dt_error *error)
 {
     /* A program at the other end of a pipe may wait for each answer. */
     struct stat input;
     if (fstat(STDIN_FILENO, &input) != 0 || !S_ISREG(input.st_mode))
         setvbuf(stdout, NULL, _IOLBF, 0);
-    char *line = NULL;
-    size_t capacity = 0;
+    char line[MAX_LINE_BYTES];
+    int last = 0;
     dt_status status = DT_OK;
-    for (uint64_t number = 1; status == DT_OK && getline(&line, &capacity, stdin) >= 0; number++)
+    for (uint64_t number = 1; status == DT_OK && read_line(line, &last); number++)
         status = print_line(layer, line, number, outside, error);
-    free(line);
     if (*outside > 1)
         dt_log("warning: %" PRIu64 " points in all were outside", *outside);
     return status == DT_OK && ferror(stdin) ? dt_fail_errno(error, "cannot read standard input")

@@ -14,6 +14,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define TURN ".turn"
+
 /* A service may have a checkpoint to write, and the supervisor waits for everything else. */
 #define DTR_PATIENCE_NS (3 * DT_SECOND)
 #define SERVICE_PATIENCE_NS (20 * DT_SECOND)
@@ -66,7 +68,13 @@ dt_status roster_enlist(const char *site, const char *name, dt_error *error)
 
 dt_status roster_take_turn(const char *site, dt_error *error)
 {
-    return take_lock(site, ".turn", F_SETLKW, O_CLOEXEC, error);
+    return take_lock(site, TURN, F_SETLKW, O_CLOEXEC, error);
+}
+
+/* Closing any descriptor of a file drops the process's locks on it. */
+void roster_end_turn(const char *site)
+{
+    roster_pid(site, TURN);
 }
 
 /* The link is replaced in one step, so the supervisor never finds it missing. */
@@ -137,10 +145,11 @@ static void send_signal(const char *site, const char *name, int signal_number)
         kill(getpgid(pid) == pid ? -pid : pid, signal_number);
 }
 
+/* One that was paused must run, to hear it. */
 static void ask_to_end(const char *site, const char *name)
 {
-    send_signal(site, name, SIGTERM);
     send_signal(site, name, SIGCONT);
+    send_signal(site, name, SIGTERM);
 }
 
 static bool ends_by(const char *site, const char *name, int64_t deadline_ns)

@@ -37,8 +37,9 @@ dt_status roster_want(const char *site, const char *name, const char *path, dt_e
  * another process has it. */
 dt_status roster_enlist(const char *site, const char *name, dt_error *error);
 
-/* Waits for any other `up` or `down` of the site, and keeps them out until this process ends. */
+/* Waits for any other `up` or `down` of the site, and keeps them out until the turn ends. */
 dt_status roster_take_turn(const char *site, dt_error *error);
+void roster_end_turn(const char *site);
 
 /* The process that holds the lock, or 0. Never ask about a lock that you hold: that drops it. */
 pid_t roster_pid(const char *site, const char *name);

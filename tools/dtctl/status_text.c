@@ -56,7 +56,7 @@ static void add_value(paragraph *p, const dt_json *value, bool named)
         return;
     DT_JSON_EACH (part, value)
         add_value(p, part, true);
-    char name[160] = "", text[1024] = "", item[sizeof name + sizeof text];
+    char name[160] = "", text[1024] = "", item[sizeof name + sizeof text + 2];
     if (named && value->name)
         name_in_words(name, sizeof name, value->name);
     if (value->kind == DT_JSON_TEXT)

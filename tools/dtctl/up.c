@@ -31,6 +31,7 @@ typedef struct launch {
     choice chosen[MAX_PROGRAMS];
     size_t count;
     off_t supervisor_log_size;
+    bool overtaken; /* the site that runs now is another `up`'s */
     dt_terrain *terrain;
     dt_entities *entities;
     report terrain_report, entity_report;
@@ -151,7 +152,8 @@ static dt_status check_for_ends(const launch *l, dt_error *error)
         }
     }
     if (!roster_pid(l->site, SUPERVISOR))
-        return dt_fail(error, DT_GONE, "the supervisor has ended; see %s/log", l->site);
+        return dt_fail(error, DT_GONE,
+                       "the site was taken down, or its supervisor died; see %s/log", l->site);
     return DT_OK;
 }
 
@@ -161,6 +163,7 @@ static void ask_services(launch *l)
 {
     dt_logon logon = dt_logon_default("dtctl");
     logon.site = l->site;
+    logon.timeout_ms = 1000;
     if (!l->terrain)
         dt_terrain_log_on(&logon, &l->terrain, NULL);
     if (!l->entities)
@@ -301,7 +304,16 @@ static dt_status bring_up(launch *l, dt_error *error)
     else
         DT_TRY(supervisor_start(l->site, error));
     DT_TRY(dt_stop_signals_catch(NULL, error));
-    return wait_until_ready(l, error);
+
+    /* The wait may be long, and `down` must be able to end it. */
+    supervisor = roster_pid(l->site, SUPERVISOR);
+    roster_end_turn(l->site);
+    dt_status status = wait_until_ready(l, error);
+    if (status != DT_OK)
+        l->overtaken =
+            roster_take_turn(l->site, NULL) != DT_OK ||
+            (roster_pid(l->site, SUPERVISOR) != supervisor && roster_pid(l->site, SUPERVISOR));
+    return status;
 }
 
 static void drop_dtrs_that_did_not_start(const launch *l)
@@ -349,13 +361,13 @@ int command_up(int argc, char **argv)
         keep_present_dtrs(&l);
 
     dt_status status = bring_up(&l, &error);
-    if (status != DT_OK && was_running)
+    if (status != DT_OK && was_running && !l.overtaken)
         drop_dtrs_that_did_not_start(&l);
     report_free(&l.terrain_report);
     report_free(&l.entity_report);
     dt_terrain_log_off(l.terrain);
     dt_entities_log_off(l.entities);
-    if (status != DT_OK && !was_running && !identity_is_copy(l.site))
+    if (status != DT_OK && !was_running && !l.overtaken && !identity_is_copy(l.site))
         take_down(l.site, NULL);
     return exit_status(status, &error);
 }
