@@ -145,6 +145,23 @@ TEST(dtctl_export_writes_the_ground_or_its_change_where_it_lies)
     CHECK(!file_exists("out.asc"));
 }
 
+TEST(dtctl_export_writes_every_format_so_that_the_edit_reads_back_in_place)
+{
+    site_up("s", "--flat 100x100 --origin 45,7");
+    RUN("dtctl edit s --rect 9,9,15,15 --add 2");
+    const char *const endings[] = {"tif", "asc", "dtg", "data", "xyz", "obj", "glb", "gltf"};
+    for (size_t i = 0; i < DT_COUNT(endings); i++) {
+        test_context("%s", endings[i]);
+        RUN("dtctl export s --patches %s --format %s", endings[i], endings[i]);
+        RUN("dtdb convert %s/*.%s back.asc --spacing 0.25", endings[i], endings[i]);
+        dtdb_raster back = read_raster("back.asc");
+        CHECK(back.south_west.x == 7.75 && back.south_west.y == 7.75 && back.columns == 34);
+        CHECK_NEAR(back.posts[5 * 34 + 5], 2, 1e-4); /* (9, 9) */
+        CHECK_NEAR(back.posts[5 * 34 + 4], 0, 1e-4);
+        dtdb_raster_free(&back);
+    }
+}
+
 static float middle_of(const char *path)
 {
     dtdb_raster patch;

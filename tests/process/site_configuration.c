@@ -55,6 +55,8 @@ TEST(dtctl_config_tells_links_by_their_keys_and_attributes_by_their_lines)
         "dtctl config tserv.cfg link 1 127.0.0.2 14008 && dtctl config tserv.cfg link 0 --unset");
     CHECK_TEXT(RUN("dtctl config s/tserv.cfg link"), "1 127.0.0.2 14008\n10 127.0.0.1 14006\n");
 
+    CHECK_TEXT(RUN("dtctl config s exercise 7 && dtctl config s/eserv.cfg exercise"), "7\n");
+    RUN_FAILS(1, "several of the site's files", "dtctl config s maxClients 9");
     RUN_FAILS(1, "pick one with --line", "dtctl config s/dtdb.cfg constant 6");
     RUN("dtctl config s/dtdb.cfg constant 6 --line $(sed -n '/^constant/{=;q;}' s/dtdb.cfg)");
     RUN("dtctl config s/dtdb.cfg origin -33.5 151 && dtctl config s/dtdb.cfg detail_spacing 2");
@@ -132,6 +134,7 @@ static void run_by_hand_and_detonate(void)
     RUN("dtsources --site . detonate --at 0,0 --munition 2.9.225.2.75");
     EVENTUALLY(10, site_counter(".", "craterDTR", "craters") == 1);
     CHECK(site_query(".", "elevation", 0, 0) < before_m);
+    RUN("passiveClient --site . && activeClient --site .");
     for (size_t i = 0; i < DT_COUNT(programs); i++)
         CHECK_EQ(stop(programs[i], i == 1 ? SIGINT : SIGTERM), 0);
     CHECK_EQ(site_ipc_objects("."), 0);

@@ -1,8 +1,10 @@
 /* dtctl config. */
 #include "check.h"
 #include "commands.h"
+#include "programs.h"
 #include "roster.h"
 #include "settings.h"
+#include "site.h"
 
 #include "util/text.h"
 
@@ -148,6 +150,51 @@ static dt_status change(const settings *file, const request *r, dt_error *error)
     return status;
 }
 
+static bool file_sets(const char *path, const char *name)
+{
+    settings file;
+    if (settings_open(&file, path, NULL) != DT_OK)
+        return false;
+    bool sets = settings_find(&file, name, NULL) != NULL;
+    settings_close(&file);
+    return sets;
+}
+
+/* Given a site, the request is about the one file of it that has the setting. */
+static dt_status choose_file(request *r, char chosen[DT_PATH_BYTES], dt_error *error)
+{
+    if (site_check(r->path, NULL) != DT_OK)
+        return DT_OK;
+    int matches = 0;
+    for (const program *each = known_programs; r->name; each++) {
+        char path[DT_PATH_BYTES];
+        DT_TRY(dt_path_join(path, r->path, each->name ? each->config : "dtdb.cfg", error));
+        if (file_sets(path, r->name) && matches++ == 0)
+            memcpy(chosen, path, sizeof path);
+        if (!each->name)
+            break;
+    }
+    if (matches != 1)
+        return dt_fail(error, DT_INVALID, "%s; name a file, such as %s/tserv.cfg",
+                       !r->name       ? "a site has several files"
+                       : matches == 0 ? "none of the site's files has that setting yet"
+                                      : "several of the site's files have that setting",
+                       r->path);
+    r->path = chosen;
+    return DT_OK;
+}
+
+static dt_status serve(request r, dt_error *error)
+{
+    char chosen[DT_PATH_BYTES];
+    settings file;
+    DT_TRY(choose_file(&r, chosen, error));
+    DT_TRY(settings_open(&file, r.path, error));
+    dt_status status = r.value || r.unset ? change(&file, &r, error) : get(&file, &r, error);
+    settings_close(&file);
+    return status;
+}
+
 /* Words become one value. One that would start a comment is put in quotes. */
 static void join_words(const dt_usage *usage, char **words, dt_buffer *value)
 {
@@ -171,7 +218,7 @@ int command_config(int argc, char **argv)
     };
     const dt_usage usage = {
         "dtctl config",
-        "FILE [NAME [VALUE]...]",
+        "FILE|DIR [NAME [VALUE]...]",
         "Prints a configuration file's settings, or one; or sets one, and keeps the comments.",
         "A change that would give the file a new fault is refused. Links go by their keys:\n"
         "  dtctl config site/tserv.cfg link 1 127.0.0.1 4002\n"
@@ -191,13 +238,8 @@ int command_config(int argc, char **argv)
         join_words(&usage, argv + 2, &value);
     r.value = (const char *)value.data;
 
-    settings file;
     dt_error error;
-    dt_status status = value.failed ? dt_fail_memory(&error) : settings_open(&file, r.path, &error);
-    if (status == DT_OK) {
-        status = r.value || r.unset ? change(&file, &r, &error) : get(&file, &r, &error);
-        settings_close(&file);
-    }
+    dt_status status = value.failed ? dt_fail_memory(&error) : serve(r, &error);
     dt_buffer_free(&value);
     return exit_status(status, &error);
 }

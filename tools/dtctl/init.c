@@ -303,15 +303,30 @@ static dt_status write_site(plan *p, dt_error *error)
     return DT_OK;
 }
 
+static void describe(const plan *p)
+{
+    char extent[RECT_TEXT_BYTES];
+    bool tied = dt_placement_is_set(&p->placement);
+    dt_placement placement = tied ? p->placement : dt_placement_default(p->extent);
+    dt_lat_lon corner = dt_placement_unproject(&placement, (dt_point){p->extent.x0, p->extent.y0});
+    printf("%s: %s\n", p->site, format_rect(extent, p->extent));
+    printf("Its south-west post is at %.6f,%.6f%s.\n", corner.lat + 0.0, corner.lon + 0.0,
+           tied ? "" : " for want of a place on the globe; --origin gives one");
+}
+
 int command_init(int argc, char **argv)
 {
-    static plan p = {
-        .detail_m = 0.25, .dis = {"127.255.255.255", 3000}, .exercise = 1, .listen = {"127.0.0.1"}};
+    static plan p = {.detail_m = 0.25,
+                     .dis = {"127.255.255.255", 3000},
+                     .exercise = 1,
+                     .listen.host = "127.0.0.1"};
     p.chosen = p.drawn = identity_draw();
     read_options(&p, argc, argv);
     dt_error error;
     dt_status status = write_site(&p, &error);
-    if (status != DT_OK)
+    if (status == DT_OK)
+        describe(&p);
+    else
         undo(&p);
     dt_buffer_free(&p.written);
     return exit_status(status, &error);

@@ -46,6 +46,10 @@ typedef struct plan {
     endpoint listen, links[MAX_LINKS];
     size_t link_count;
 
+    /* Of the ground, once it is written. */
+    dt_rect extent;
+    dt_placement placement;
+
     dt_buffer written; /* the paths made so far, each with its terminator, to undo a failure */
 } plan;
 

@@ -2,14 +2,9 @@
 #include "init.h"
 
 #include "settings.h"
-#include "site.h"
 
 #include "util/log.h"
 #include "util/text.h"
-
-#include <dt/frame.h>
-
-#include <math.h>
 
 #define BASE_FILE "terrain.dtg"
 
@@ -207,23 +202,16 @@ static dt_status copy_ground(plan *p, dt_error *error)
 /* ---- The whole ---- */
 
 /* Reading it back shows that a service could. */
-static dt_status describe(const plan *p, dt_error *error)
+static dt_status read_back(plan *p, dt_error *error)
 {
-    char path[DT_PATH_BYTES], extent[RECT_TEXT_BYTES];
+    char path[DT_PATH_BYTES];
     dtdb_spec *spec;
     size_t bytes;
     DT_TRY(dt_path_join(path, p->site, "dtdb.cfg", error));
     DT_TRY(dtdb_spec_load(path, dt_log_observer(), &spec, error));
     dt_status status = dtdb_spec_size(spec, &bytes, error);
-    if (status == DT_OK) {
-        bool tied = dt_placement_is_set(&spec->placement);
-        dt_placement placement = tied ? spec->placement : dt_placement_default(spec->extent);
-        dt_lat_lon corner =
-            dt_placement_unproject(&placement, (dt_point){spec->extent.x0, spec->extent.y0});
-        printf("%s: %s\n", p->site, format_rect(extent, spec->extent));
-        printf("Its south-west post is at %.6f,%.6f%s.\n", corner.lat + 0.0, corner.lon + 0.0,
-               tied ? "" : " for want of a place on the globe; --origin gives one");
-    }
+    p->extent = spec->extent;
+    p->placement = spec->placement;
     dtdb_spec_free(spec);
     return status;
 }
@@ -235,5 +223,5 @@ dt_status init_write_ground(plan *p, dt_error *error)
     if (status == DT_OK && !p->like)
         status = init_write(p, "dtdb.cfg", &text, error);
     dt_buffer_free(&text);
-    return status == DT_OK ? describe(p, error) : status;
+    return status == DT_OK ? read_back(p, error) : status;
 }

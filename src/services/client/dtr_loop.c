@@ -353,7 +353,7 @@ static dt_status configure(loop *l, dt_error *error)
 
 dt_status dt_dtr_run(const dt_dtr_spec *spec, const dt_dtr_options *options, dt_error *error)
 {
-    loop l = {.dtr = {spec->state, spec->tick_s, options->observer}, spec, options};
+    loop l = {.dtr = {spec->state, spec->tick_s, .observer = options->observer}, spec, options};
     dt_error failure = {""};
     dt_status status = configure(&l, &failure);
     if (status == DT_OK && !options->check)
