@@ -105,7 +105,7 @@ dt_status dtdb_fractal_refine(const dtdb_raster *coarse, const dtdb_fractal *fra
 {
     *fine = (dtdb_raster){0};
     DT_TRY(check(fractal, coarse->columns, coarse->rows, error));
-    if (dtdb_raster_statistics(coarse).voids > 0)
+    if (dtdb_raster_voids(coarse) > 0)
         return dt_fail(error, DT_INVALID, "a fractal cannot start from voids; let them be filled");
     double factor = exp2(fractal->levels);
     dtdb_raster made = *coarse;

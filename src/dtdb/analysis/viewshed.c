@@ -13,14 +13,16 @@
 #include <stdlib.h>
 
 #define NO_HORIZON (-1e30f)
+#define RUN 32
 
 typedef struct sweep {
     dtdb_raster *raster;
     const dtdb_viewpoint *viewpoint;
     int32_t column, row; /* of the eye */
     float eye_z, target_m;
-    /* For each distance from the eye's column: its inverse, and how far the Earth falls away. */
-    float *inverses, *falls;
+    /* For each column: its distance from the eye's, in posts; the inverse of that; and how far the
+     * Earth falls away over it. */
+    float *distances, *inverses, *falls;
     /* Horizons, for each column: of the row in hand, of the one before, and of the eye's own. */
     float *now, *before, *own;
 } sweep;
@@ -34,30 +36,64 @@ static double fall_at(const sweep *s, double distance_m)
 static inline float look(float *post, float level, float target_m, float inverse, float horizon)
 {
     float height = *post - level, rise = height * inverse;
-    *post = (height + target_m) * inverse >= horizon ? 1.0f : 0.0f;
+    *post = (float)((height + target_m) * inverse >= horizon);
     return rise > horizon ? rise : horizon;
 }
 
-/* One side of the row that lies `away` rows from the eye, outward in steps of 1 or -1. */
-static void sweep_side(const sweep *s, float *posts, int32_t away, ptrdiff_t step, int32_t count)
-{
-    const float *before = s->before + s->column, *falls = s->falls, *inverses = s->inverses;
-    float *now = s->now + s->column;
-    float level = s->eye_z + (float)fall_at(s, away * s->raster->spacing_y), target_m = s->target_m;
-    float inverse = away ? 1.0f / (float)away : 0;
-    posts += s->column;
+/* The row in hand. */
+typedef struct row_view {
+    float away; /* from the eye's row */
+    float inverse, level;
+} row_view;
 
-    int32_t i = 1;
-    for (; i <= count && i <= away; i++) { /* the ring is the row */
-        float share = (float)i * inverse;
-        float horizon = share * before[(i - 1) * step] + (1 - share) * before[i * step];
-        now[i * step] = look(&posts[i * step], level + falls[i], target_m, inverse, horizon);
+/* Posts whose ring is their row. `nearer` is the row before, one column towards the eye. */
+static inline void sweep_run(const sweep *s, row_view row, size_t first, size_t count,
+                             const float *restrict nearer, float *restrict posts,
+                             float *restrict now)
+{
+    const float *before = s->before + first, *distances = s->distances + first,
+                *falls = s->falls + first;
+    float target_m = s->target_m;
+    for (size_t i = 0; i < count; i++) {
+        float share = distances[i] * row.inverse;
+        float horizon = share * nearer[i] + (1 - share) * before[i];
+        now[i] = look(&posts[i], row.level + falls[i], target_m, row.inverse, horizon);
     }
-    for (float last = now[(i - 1) * step]; i <= count; i++) { /* the ring is the column */
-        float share = (float)away * inverses[i];
-        float horizon = share * before[(i - 1) * step] + (1 - share) * last;
-        last = now[i * step] =
-            look(&posts[i * step], level + falls[i], target_m, inverses[i], horizon);
+}
+
+/* Those posts do not depend on each other, and a loop of known length becomes vector code. */
+static void sweep_across(const sweep *s, row_view row, float *posts, size_t first, size_t end,
+                         ptrdiff_t inward)
+{
+    for (; first + RUN <= end; first += RUN)
+        sweep_run(s, row, first, RUN, s->before + first + inward, posts + first, s->now + first);
+    if (first < end)
+        sweep_run(s, row, first, end - first, s->before + first + inward, posts + first,
+                  s->now + first);
+}
+
+/* A post whose ring is its column. `last` is the horizon of its neighbour towards the eye. */
+static inline float sweep_post(const sweep *s, row_view row, float *posts, ptrdiff_t at,
+                               ptrdiff_t inward, float last)
+{
+    float share = row.away * s->inverses[at];
+    float horizon = share * s->before[at + inward] + (1 - share) * last;
+    return s->now[at] =
+               look(&posts[at], row.level + s->falls[at], s->target_m, s->inverses[at], horizon);
+}
+
+/* Each of those waits for the one before, so the two sides take turns. */
+static void sweep_outward(const sweep *shared, row_view row, float *posts, ptrdiff_t west,
+                          ptrdiff_t east)
+{
+    const sweep s = *shared; /* a copy, which no store to a post can change */
+    ptrdiff_t last_column = (ptrdiff_t)s.raster->columns - 1;
+    float west_horizon = s.now[west], east_horizon = s.now[east];
+    while (west > 0 || east < last_column) {
+        if (west > 0)
+            west_horizon = sweep_post(&s, row, posts, --west, 1, west_horizon);
+        if (east < last_column)
+            east_horizon = sweep_post(&s, row, posts, ++east, -1, east_horizon);
     }
 }
 
@@ -75,16 +111,20 @@ static void sweep_row(sweep *s, int32_t row)
 {
     float *posts = dtdb_raster_row(s->raster, (size_t)row);
     int32_t away = abs(row - s->row);
+    int32_t last_column = (int32_t)s->raster->columns - 1;
+    int32_t west = s->column > away ? s->column - away : 0;
+    int32_t east = s->column + away < last_column ? s->column + away : last_column;
+    row_view view = {(float)away, away ? 1.0f / (float)away : 0,
+                     s->eye_z + (float)fall_at(s, away * s->raster->spacing_y)};
     if (away == 0) {
         posts[s->column] = 1;
         s->now[s->column] = NO_HORIZON;
     } else {
-        float level = s->eye_z + (float)fall_at(s, away * s->raster->spacing_y);
-        s->now[s->column] =
-            look(&posts[s->column], level, s->target_m, 1.0f / (float)away, s->before[s->column]);
+        sweep_across(s, view, posts, (size_t)west, (size_t)s->column, 1);
+        sweep_across(s, view, posts, (size_t)s->column, (size_t)s->column + 1, 0);
+        sweep_across(s, view, posts, (size_t)s->column + 1, (size_t)east + 1, -1);
     }
-    sweep_side(s, posts, away, 1, (int32_t)s->raster->columns - 1 - s->column);
-    sweep_side(s, posts, away, -1, s->column);
+    sweep_outward(s, view, posts, west, east);
     if (s->viewpoint->range_m > 0)
         blank_beyond_range(s, posts, away);
 
@@ -97,9 +137,10 @@ static void sweep_all(sweep *s, const dt_observer *observer)
 {
     int32_t rows = (int32_t)s->raster->rows;
     size_t row_bytes = s->raster->columns * sizeof(float);
-    for (uint32_t i = 1; i < s->raster->columns; i++) {
-        s->inverses[i] = 1.0f / (float)i;
-        s->falls[i] = (float)fall_at(s, i * s->raster->spacing_x);
+    for (int32_t i = 0; i < (int32_t)s->raster->columns; i++) {
+        s->distances[i] = (float)abs(i - s->column);
+        s->inverses[i] = i == s->column ? 0 : 1 / s->distances[i];
+        s->falls[i] = (float)fall_at(s, s->distances[i] * s->raster->spacing_x);
     }
     sweep_row(s, s->row);
     memcpy(s->own, s->before, row_bytes);
@@ -130,7 +171,7 @@ dt_status dtdb_viewshed(dtdb_raster *raster, const dtdb_viewpoint *viewpoint,
                        "a viewpoint's heights and range must be from 0 to 1e9 m");
 
     size_t columns = raster->columns;
-    float *memory = calloc(5 * columns, sizeof *memory);
+    float *memory = calloc(6 * columns, sizeof *memory);
     if (!memory)
         return dt_fail_memory(error);
     sweep s = {.raster = raster,
@@ -142,7 +183,8 @@ dt_status dtdb_viewshed(dtdb_raster *raster, const dtdb_viewpoint *viewpoint,
                .falls = memory + columns,
                .now = memory + 2 * columns,
                .before = memory + 3 * columns,
-               .own = memory + 4 * columns};
+               .own = memory + 4 * columns,
+               .distances = memory + 5 * columns};
     s.eye_z = (float)(dtdb_raster_row(raster, (size_t)s.row)[s.column] + v->height_m);
     sweep_all(&s, observer);
     free(memory);

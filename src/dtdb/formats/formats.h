@@ -128,6 +128,9 @@ static inline dt_point dtdb_raster_corner(const dtdb_raster *raster)
                       raster->south_west.y + (raster->rows - 0.5) * raster->spacing_y};
 }
 
+/* Several times quicker than dtdb_raster_statistics. */
+size_t dtdb_raster_voids(const dtdb_raster *raster);
+
 /* Fills the voids smoothly, or with the nearest class. There must be a post that is not void. */
 dt_status dtdb_fill_voids(dtdb_raster *raster, dtdb_content content, const dt_observer *observer,
                           dt_error *error);

@@ -114,7 +114,7 @@ static dt_status load(import_job *job, const char *path, dtdb_raster *raster, dt
 {
     DT_TRY(dtdb_read_file(path, job->import, job->observer, raster, error));
     convert_values(job, path, raster);
-    job->voids += dtdb_raster_statistics(raster).voids;
+    job->voids += dtdb_raster_voids(raster);
     if (raster->axes == DTDB_PIXELS)
         return place_pixels(job, path, raster, error);
     if (job->import->file_spacing_m > 0)
@@ -387,8 +387,7 @@ static dt_status resample(import_job *job, dtdb_raster *target, dt_error *error)
 
 static dt_status fill(const import_job *job, dtdb_raster *raster, dt_error *error)
 {
-    unsigned long long voids = dtdb_raster_statistics(raster).voids,
-                       count = dtdb_raster_count(raster);
+    unsigned long long voids = dtdb_raster_voids(raster), count = dtdb_raster_count(raster);
     if (voids == count)
         return dt_fail(error, DT_INVALID, "all %llu posts are voids", count);
     if (voids == 0 || job->import->keep_voids)

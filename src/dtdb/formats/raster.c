@@ -91,6 +91,21 @@ dt_rect dtdb_raster_extent(const dtdb_raster *raster)
                      last_post(first.y, raster->spacing_y, raster->rows)};
 }
 
+size_t dtdb_raster_voids(const dtdb_raster *raster)
+{
+    const size_t run = 256; /* a loop of known length becomes vector code */
+    size_t count = dtdb_raster_count(raster), voids = 0, i = 0;
+    for (; i + run <= count; i += run) {
+        unsigned in_run = 0;
+        for (size_t k = 0; k < run; k++)
+            in_run += isnan(raster->posts[i + k]) != 0;
+        voids += in_run;
+    }
+    for (; i < count; i++)
+        voids += isnan(raster->posts[i]) != 0;
+    return voids;
+}
+
 dtdb_statistics dtdb_raster_statistics(const dtdb_raster *raster)
 {
     size_t count = dtdb_raster_count(raster), voids = 0;

@@ -79,7 +79,8 @@ void dtdb_samples_decode(dtdb_sample_type type, const uint8_t *bytes, size_t fir
 
 void dtdb_samples_encode(const float *values, size_t count, uint8_t *bytes)
 {
-    for (size_t i = 0; i < count; i++)
+    memcpy(bytes, values, count * sizeof *values);
+    for (size_t i = 0; DT_BIG_ENDIAN && i < count; i++)
         dt_store_le(bytes + 4 * i, dt_float_bits(values[i]), 4);
 }
 

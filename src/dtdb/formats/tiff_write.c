@@ -150,7 +150,7 @@ static void describe(directory *to, const dtdb_raster *raster)
     add_number(to, TAG_SAMPLE_FORMAT, TYPE_SHORT, 3);
     if (raster->axes != DTDB_PIXELS)
         add_place(to, raster);
-    if (dtdb_raster_statistics(raster).voids > 0) {
+    if (dtdb_raster_voids(raster) > 0) {
         dt_buffer marker = {0};
         dt_put(&marker, "nan", 4);
         add_tag(to, TAG_GDAL_NODATA, TYPE_TEXT, &marker);

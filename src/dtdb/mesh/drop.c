@@ -181,7 +181,7 @@ dt_status dtdb_mesh_drop(const dtdb_source *source, const dtdb_mesh *mesh, dtdb_
 
     double reach = fmin(slack_m / fmin(raster->spacing_x, raster->spacing_y), 0.05);
     drop_on_mesh(source, mesh, reach, false, raster);
-    if (dtdb_raster_statistics(raster).voids > 0)
+    if (dtdb_raster_voids(raster) > 0)
         drop_on_mesh(source, mesh, reach, true, raster);
     return DT_OK;
 }
