@@ -52,7 +52,7 @@ dt_exercise_time dt_entities_time(const dt_entities *entities);
  * the ground that it reads, which the Entity Service may not know. */
 dt_frame_spec dt_entities_frame_spec(const dt_entities *entities, dt_frame_kind kind);
 
-/* Everything that is read or written from now on is in this frame. */
+/* Everything that is read or written from now on is in this frame. It ends any query. */
 dt_status dt_entities_set_frame(dt_entities *entities, const dt_frame_spec *spec, dt_error *error);
 
 /* It lasts until the next dt_entities_set_frame, or the log-off. */

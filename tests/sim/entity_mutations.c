@@ -31,7 +31,8 @@ static void look_at(trial *t, dt_dis_id id)
     if (t->answer.size == 0)
         return;
     const dt_sighting *seen = (const void *)t->answer.data;
-    dt_motion m = dt_frame_motion_of_body(t->frame, &seen->body);
+    dt_motion m;
+    dt_frame_motions_of_bodies(t->frame, &(const dt_body *){&seen->body}, 1, &m);
     CHECK(is_finite(m.position) && is_finite(m.velocity) && is_finite(m.acceleration));
     CHECK(isfinite(m.angles.heading + m.angles.pitch + m.angles.roll));
     CHECK(strlen(seen->marking) < sizeof seen->marking);

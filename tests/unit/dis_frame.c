@@ -156,6 +156,15 @@ TEST(a_place_anywhere_on_the_globe_comes_back_from_the_terrain_frame)
     dt_frame_close(geodetic);
 }
 
+TEST(the_geocentric_frame_gives_back_every_angle)
+{
+    for (int step = -719; step < 720; step++) {
+        dt_motion sent = {.angles = {step / 4.0, step / 8.1, -step / 4.0}};
+        dt_angles seen = seen_in((dt_frame_spec){.kind = DT_FRAME_GEOCENTRIC}, &sent).angles;
+        CHECK_VECTOR(as_vector(seen), step / 4.0, step / 8.1, -step / 4.0, 1e-8);
+    }
+}
+
 TEST(a_frame_keeps_the_attitude_of_a_body_that_points_straight_up)
 {
     dt_frame *frame = opened((dt_frame_spec){0});

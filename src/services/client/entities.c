@@ -79,6 +79,7 @@ dt_status dt_entities_set_frame(dt_entities *entities, const dt_frame_spec *spec
     DT_TRY(dt_frame_open(spec, &frame, error));
     dt_frame_close(entities->frame);
     entities->frame = frame;
+    entities->query = DT_QUERY_NONE;
     return DT_OK;
 }
 
@@ -143,6 +144,7 @@ dt_status dt_entities_query_wait(dt_entities *entities, dt_error *error)
     DT_TRY(dt_connection_wait(entities->client, DT_QUERY, 0, error));
     DT_TRY(dt_connection_read(entities->client, DT_QUERY, &entities->sightings, error));
     entities->query = DT_QUERY_ANSWERED;
+    entities->block.count = entities->block.next = 0;
     return DT_OK;
 }
 
@@ -152,7 +154,24 @@ dt_status dt_entities_query(dt_entities *entities, const dt_entity_filter *filte
     return dt_entities_query_wait(entities, error);
 }
 
-static void convert(const dt_frame *frame, const dt_sighting *seen, dt_entity *entity)
+/* Returns whether there were any more. */
+static bool convert_block(dt_entities *entities)
+{
+    dt_reader *sightings = &entities->sightings;
+    size_t count = 0;
+    while (count < DT_FRAME_BLOCK && sightings->left >= sizeof(dt_sighting)) {
+        const dt_sighting *seen = (const void *)sightings->at;
+        if (dt_get(sightings, dt_sighting_bytes(seen->part_count)))
+            entities->block.bodies[count++] = &seen->body;
+    }
+    dt_frame_motions_of_bodies(entities->frame, entities->block.bodies, count,
+                               entities->block.motions);
+    entities->block.count = count;
+    entities->block.next = 0;
+    return count > 0;
+}
+
+static void fill_in(dt_entity *entity, const dt_sighting *seen, const dt_motion *motion)
 {
     entity->id = seen->id;
     entity->force = seen->force;
@@ -162,7 +181,7 @@ static void convert(const dt_frame *frame, const dt_sighting *seen, dt_entity *e
     entity->appearance = seen->appearance;
     entity->capabilities = seen->capabilities;
     memcpy(entity->marking, seen->marking, sizeof entity->marking);
-    entity->motion = dt_frame_motion_of_body(frame, &seen->body);
+    entity->motion = *motion;
     entity->parts = (const dt_part *)(seen + 1);
     entity->part_count = seen->part_count;
     entity->age_s = seen->age_s;
@@ -174,12 +193,10 @@ dt_status dt_entities_query_read(dt_entities *entities, dt_entity *entity, dt_er
 {
     if (entities->query != DT_QUERY_ANSWERED)
         return dt_fail(error, DT_INVALID, "there is no answer to read; assert and wait first");
-    dt_reader *sightings = &entities->sightings;
-    while (sightings->left >= sizeof(dt_sighting)) {
-        const dt_sighting *seen = (const void *)sightings->at;
-        if (!dt_get(sightings, dt_sighting_bytes(seen->part_count)))
-            return dt_fail(error, DT_DAMAGED, "the entity service's answer is cut short");
-        convert(entities->frame, seen, entity);
+    while (entities->block.next < entities->block.count || convert_block(entities)) {
+        size_t i = entities->block.next++;
+        fill_in(entity, (const dt_sighting *)entities->block.bodies[i],
+                &entities->block.motions[i]);
         dt_point at = {entity->motion.position.x, entity->motion.position.y};
         if (!entities->filter.within ||
             (!entity->astray && dt_rect_holds(entities->filter.area, at)))

@@ -20,7 +20,12 @@ struct dt_entities {
         DT_QUERY_ANSWERED
     } query;
     dt_entity_filter filter;
-    dt_reader sightings;
+    dt_reader sightings; /* those after the block */
+    struct {
+        size_t count, next;
+        const dt_body *bodies[DT_FRAME_BLOCK]; /* each is the start of its sighting */
+        dt_motion motions[DT_FRAME_BLOCK];
+    } block;
 
     dt_part event_parts[DT_MAX_PARTS];
     dt_news news;

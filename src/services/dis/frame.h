@@ -5,6 +5,8 @@
 #include "services/dis/globe.h"
 #include "services/dis/reckon.h"
 
+#include <stddef.h>
+
 /* A Cartesian frame: the report's flat earth. */
 typedef struct dt_plane {
     dt_vector origin;
@@ -28,8 +30,10 @@ struct dt_frame {
     double geoid_offset_m;
 };
 
-/* dt_frame_motion_from_dis, without a trip through Euler's angles. */
-dt_motion dt_frame_motion_of_body(const dt_frame *frame, const dt_body *body);
+/* dt_frame_motion_from_dis for up to a block of bodies, which is faster than one by one. */
+#define DT_FRAME_BLOCK 32
+void dt_frame_motions_of_bodies(const dt_frame *frame, const dt_body *const *bodies, size_t count,
+                                dt_motion *motions);
 
 /* The frame's x, y and z at a geocentric place, as geocentric vectors. */
 dt_axes dt_frame_axes(const dt_frame *frame, dt_vector geocentric);

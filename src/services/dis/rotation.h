@@ -97,8 +97,23 @@ static inline dt_axes dt_rotation_axes(dt_rotation r)
                      {2 * (x * z + w * y), 2 * (y * z - w * x), 1 - 2 * (x * x + y * y)}};
 }
 
-/* About a vector, by its length in radians; and back, by the shorter way round. */
-dt_rotation dt_rotation_about(dt_vector turn);
+/* About a vector, by its length in radians. Between two PDUs most turns are small, and for those
+ * Taylor's series is as exact as the library, and several times as fast. */
+static inline dt_rotation dt_rotation_about(dt_vector turn)
+{
+    double q = dt_dot(turn, turn) / 4, q2 = q * q; /* q is the square of the half angle */
+    if (q > 0.1) {
+        dt_turn half = dt_turn_of(sqrt(q));
+        return (dt_rotation){half.cos, dt_scaled(turn, half.sin / (2 * sqrt(q)))};
+    }
+    double cosine = 1 - q * (1. / 2) + q2 * (1. / 24 - q * (1. / 720)) +
+                    q2 * q2 * (1. / 40320 - q * (1. / 3628800));
+    double sinc = 1 - q * (1. / 6) + q2 * (1. / 120 - q * (1. / 5040)) +
+                  q2 * q2 * (1. / 362880 - q * (1. / 39916800));
+    return (dt_rotation){cosine, dt_scaled(turn, sinc / 2)};
+}
+
+/* The inverse of that, by the shorter way round. */
 dt_vector dt_rotation_vector(dt_rotation r);
 
 /* Euler's angles in DIS's order: about z, then the new y, then the new x. */

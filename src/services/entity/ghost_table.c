@@ -30,17 +30,37 @@ dt_ghost *dt_ghosts_find(const dt_ghosts *ghosts, dt_dis_id id)
     return index ? &ghosts->all[index - 1] : NULL;
 }
 
+static const slot *first_slot(const dt_ghosts *ghosts, dt_dis_id id)
+{
+    return &ghosts->slots[hash_of(ghosts, dt_dis_id_key(id)) & ghosts->slot_mask];
+}
+
+/* The id's ghost, or very rarely another, found without touching any. */
+static const dt_ghost *likely_ghost(const dt_ghosts *ghosts, dt_dis_id id)
+{
+    uint32_t hash = hash_of(ghosts, dt_dis_id_key(id));
+    for (size_t i = hash;; i++) {
+        slot at = ghosts->slots[i & ghosts->slot_mask];
+        if (!at.index || at.hash == hash)
+            return at.index ? &ghosts->all[at.index - 1] : NULL;
+    }
+}
+
 void dt_ghosts_prefetch(const dt_ghosts *ghosts, const dt_dis_id *ids, size_t count)
 {
     if (!ghosts->slots)
         return;
     for (size_t i = 0; i < count; i++)
-        __builtin_prefetch(
-            &ghosts->slots[hash_of(ghosts, dt_dis_id_key(ids[i])) & ghosts->slot_mask]);
+        __builtin_prefetch(first_slot(ghosts, ids[i]));
     for (size_t i = 0; i < count; i++) {
-        slot first = ghosts->slots[hash_of(ghosts, dt_dis_id_key(ids[i])) & ghosts->slot_mask];
-        for (size_t at = 0; first.index && at < offsetof(dt_ghost, track) + 64; at += 64)
-            __builtin_prefetch((const char *)&ghosts->all[first.index - 1] + at, 1);
+        const char *ghost = (const char *)likely_ghost(ghosts, ids[i]);
+        for (size_t at = 0; ghost && at < offsetof(dt_ghost, track) + 56; at += 64)
+            __builtin_prefetch(ghost + at, 1);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const dt_ghost *ghost = likely_ghost(ghosts, ids[i]);
+        if (ghost)
+            __builtin_prefetch(ghost->records, 1);
     }
 }
 

@@ -143,24 +143,30 @@ static bool may_rest(const dt_ghost *ghost)
     return ghost->pdu[DT_AT_VERSION] >= 7 && !moving;
 }
 
-static bool has_expired(const dt_ghost_rules *rules, const dt_ghost *ghost, double now_s)
+/* When it will be removed, if nothing more is heard of it. */
+static double expiry_of(const dt_ghost_rules *rules, const dt_ghost *ghost)
 {
-    double silent_s = now_s - ghost->heard_s;
     if (ghost->owned)
-        return false;
+        return INFINITY;
     if (ghost->gone)
-        return silent_s > REORDER_S;
-    return silent_s > rules->timeout_s &&
-           (silent_s > rules->stationary_timeout_s || !may_rest(ghost));
+        return ghost->heard_s + REORDER_S;
+    bool rests = may_rest(ghost) && rules->stationary_timeout_s > rules->timeout_s;
+    return ghost->heard_s + (rests ? rules->stationary_timeout_s : rules->timeout_s);
 }
 
-void dt_ghosts_expire(dt_ghosts *ghosts, double now_s)
+double dt_ghosts_expire(dt_ghosts *ghosts, double now_s)
 {
-    for (size_t i = ghosts->count; i-- > 0;)
-        if (has_expired(&ghosts->rules, &ghosts->all[i], now_s)) {
+    double next_s = now_s + fmin(ghosts->rules.timeout_s, REORDER_S); /* for PDUs still to come */
+    for (size_t i = ghosts->count; i-- > 0;) {
+        double expiry_s = expiry_of(&ghosts->rules, &ghosts->all[i]);
+        if (expiry_s < now_s) {
             go(ghosts, &ghosts->all[i], true);
             dt_ghosts_remove(ghosts, i);
+        } else if (expiry_s < next_s) {
+            next_s = expiry_s;
         }
+    }
+    return next_s;
 }
 
 const dt_track *dt_ghosts_track(const dt_ghosts *ghosts, dt_ghost *ghost)

@@ -85,8 +85,9 @@ bool dt_ghosts_file(dt_ghosts *ghosts, dt_ghost *ghost, dt_pdu pdu, double now_s
 
 void dt_ghosts_deactivate(dt_ghosts *ghosts, dt_ghost *ghost);
 
-/* Removes the ghosts that have been silent too long, and those that went a while ago. */
-void dt_ghosts_expire(dt_ghosts *ghosts, double now_s);
+/* Removes the ghosts that have been silent too long, and those that went a while ago. Returns the
+ * time before which it would find no more. */
+double dt_ghosts_expire(dt_ghosts *ghosts, double now_s);
 
 /* The track of the ghost's latest PDU. */
 const dt_track *dt_ghosts_track(const dt_ghosts *ghosts, dt_ghost *ghost);

@@ -6,7 +6,8 @@
 
 #include <dt/dtdb.h>
 
-#define EXPIRE_PERIOD_NS (250 * DT_MS)
+/* A look for silent entities goes through them all. */
+#define LEAST_EXPIRY_WAIT_S 0.25
 
 static struct {
     dt_dis_addresses addresses;
@@ -164,8 +165,9 @@ static int64_t tick(void *state, int64_t now_ns)
     dt_entity_set_time(server, now_ns);
     dt_entity_obey(server);
     if (now_ns >= server->expire_ns || server->expire_ns == DT_NEVER) {
-        dt_ghosts_expire(&server->ghosts, server->now.exercise.seconds);
-        server->expire_ns = server->ghosts.count > 0 ? now_ns + EXPIRE_PERIOD_NS : DT_NEVER;
+        double now_s = server->now.exercise.seconds;
+        double wait_s = fmax(dt_ghosts_expire(&server->ghosts, now_s) - now_s, LEAST_EXPIRY_WAIT_S);
+        server->expire_ns = server->ghosts.count > 0 ? now_ns + (int64_t)(wait_s * 1e9) : DT_NEVER;
     }
     int64_t sweep_ns = dt_owners_sweep(&server->owners, server->now);
     int64_t period_ns = dt_service_period_ns(server->service);
