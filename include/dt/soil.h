@@ -16,6 +16,10 @@ typedef struct dt_soil {
     int number;
     char name[16];   /* such as "CL" */
     double crater_k; /* a crater's diameter in metres, for 1 kg of TNT */
+    /* Bekker's p = (kc / b + kphi) z^n, in kilonewtons and metres. With kphi 0 nothing sinks. */
+    double bekker_n, bekker_kc, bekker_kphi;
+    double packs;  /* the share of a rut that is compacted, and not pushed aside; above 0 */
+    double passes; /* N passes make a rut N^(1 / passes) times as deep as one */
 } dt_soil;
 
 typedef struct dt_soils dt_soils;

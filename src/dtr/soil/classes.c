@@ -56,6 +56,11 @@ static dt_status read_table(dt_soils *soils, const char *path, const dt_observer
         {"number", .parse = start_row, .context = &r, .required = true},
         {"class", .text = &r.name, .required = true},
         {"crater_k", .real = &r.row.crater_k, .min = 0, .max = 5},
+        {"n", .real = &r.row.bekker_n, .min = 0.05, .max = 2.5},
+        {"kc", .real = &r.row.bekker_kc, .max = 1e6},
+        {"kphi", .real = &r.row.bekker_kphi, .max = 1e9},
+        {"packs", .real = &r.row.packs, .min = 0.05, .max = 1},
+        {"passes", .real = &r.row.passes, .min = 1, .max = 10},
         {"description", .text = &r.description},
         {0},
     };
