@@ -18,8 +18,8 @@
 #define REPORT_HOT_M 0.2
 #define REPORT_WARM_M 2.2
 
-/* D = k W^(1/3), in metres and kilograms of TNT, and a depth of D / 4: Kinney and Graham,
- * "Explosive Shocks in Air", for surface bursts. The heat is for appearance alone. */
+/* D = k W^(1/3), in metres and kilograms of TNT, and a depth of D / 4: Kinney and Graham's
+ * fit to surface bursts. The heat is for appearance alone. */
 dt_crater dt_crater_of_charge(dt_point centre, double tnt_kg, double crater_k)
 {
     double diameter_m = crater_k * cbrt(tnt_kg);
