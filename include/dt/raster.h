@@ -119,6 +119,9 @@ typedef struct dtdb_sampling {
     dtdb_part part;
     dt_rect rect;     /* clipped to the extent; all zero: the extent */
     double spacing_m; /* from the south-west corner of `rect`; 0: the base's own posts within it */
+    /* For a picture that is finer than the base: unchanged ground curves through the base's posts,
+     * with no creases between cells. Between the posts it is then not quite what a query gives. */
+    bool rounded;
 } dtdb_sampling;
 
 dt_status dtdb_raster_sample(const dtdb *db, const dtdb_sampling *sampling,
@@ -144,6 +147,9 @@ typedef struct dtdb_export {
 /* Writes the format that the path's ending names, whole or not at all. `options` may be NULL. */
 dt_status dtdb_raster_write(const dtdb_raster *raster, const char *path, const dtdb_export *options,
                             const dt_observer *observer, dt_error *error);
+
+/* Whether that would be a picture to look at, and not numbers. */
+bool dtdb_export_is_picture(const char *path, const dtdb_export *options);
 
 /* Whether that ending names a format, to ask before long work. The message lists the endings. */
 dt_status dtdb_raster_can_write(const char *path, dt_error *error);

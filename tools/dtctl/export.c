@@ -37,6 +37,7 @@ dt_status export_file(const dtdb *ground, const dtdb_sampling *sampling, dtdb_ex
     const dtdb_spec *spec = dtdb_describe(ground);
     const dtdb_layer *layer = &spec->layers[sampling->layer];
     dtdb_sampling filled = *sampling;
+    filled.rounded = dtdb_export_is_picture(path, &style);
     if (filled.spacing_m == 0 && !layer->posts && !spec->layers[DTDB_ELEVATION].posts)
         filled.spacing_m = spacing_without_base(spec, sampling);
     char title[DTDB_NAME_BYTES + 24];

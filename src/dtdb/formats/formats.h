@@ -12,6 +12,7 @@
 #include <dt/raster.h>
 
 #define DTDB_HEAD_BYTES 4096
+#define DTDB_RUN 16 /* an inner loop of this known length becomes vector code */
 
 /* A file being read. */
 typedef struct dtdb_source {

@@ -193,15 +193,13 @@ static inline float unless_void(float post, float nodata, float also)
  * rounds in several ways, so nothing that large is a value. */
 static dt_status settle_values(const dtdb_source *source, dtdb_raster *raster, dt_error *error)
 {
-    enum {
-        LANES = 16
-    }; /* a loop of known length becomes vector code */
+
     float nodata = (float)source->nodata;
     float also = source->import->has_nodata ? (float)source->import->nodata : nodata;
     float *posts = raster->posts;
     size_t count = dtdb_raster_count(raster), i = 0;
-    for (; i + LANES <= count; i += LANES)
-        for (size_t lane = 0; lane < LANES; lane++)
+    for (; i + DTDB_RUN <= count; i += DTDB_RUN)
+        for (size_t lane = 0; lane < DTDB_RUN; lane++)
             posts[i + lane] = unless_void(posts[i + lane], nodata, also);
     for (; i < count; i++)
         posts[i] = unless_void(posts[i], nodata, also);

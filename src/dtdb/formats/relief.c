@@ -67,8 +67,11 @@ static void find_trend(const dtdb_relief *relief, int64_t column, int64_t row, f
             double weight = (double)((reach + 1 - llabs(i)) * (reach + 1 - llabs(j)));
             float parts[PARTS];
             measure(relief, (size_t)x, (size_t)y, parts);
+            /* A cliff is detail, and must not tilt the ground around it. */
             for (int part = 0; part < PARTS; part++)
-                sums[part] += weight * parts[part];
+                sums[part] +=
+                    weight * (part == HEIGHT || fabsf(parts[part]) < 1 ? parts[part]
+                                                                       : copysignf(1, parts[part]));
             total += weight;
             lean_x += weight * (double)(i * step) / relief->steps_a_metre_x;
             lean_y += weight * (double)(j * step) / relief->steps_a_metre_y;
@@ -108,7 +111,7 @@ static float brightness(const float here[PARTS], const float trend[PARTS], float
     float fine = squeeze((east - north) * 0.707F, 0.33F);
     float steep = squeeze(sqrtf(east * east + north * north), 0.6F);
     float raised = squeeze((here[HEIGHT] - trend[HEIGHT]) / reach_m, 0.2F);
-    return 0.3F * broad + 0.56F * fine - 0.2F * steep + 0.16F * raised;
+    return 0.28F * broad + (fine > 0 ? 0.76F : 0.54F) * fine - 0.2F * steep + 0.14F * raised;
 }
 
 void dtdb_relief_light(const dtdb_relief *relief, uint32_t row, dtdb_colour *colours)

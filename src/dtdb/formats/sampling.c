@@ -3,6 +3,8 @@
 
 #include "util/rect.h"
 
+#include <stdlib.h>
+
 dt_status dtdb_raster_database(const dtdb_raster *raster, dtdb_surface surface, dtdb **db,
                                dt_error *error)
 {
@@ -62,11 +64,73 @@ static dt_status lay_out(const dtdb_spec *spec, const dtdb_sampling *sampling, d
     return dtdb_raster_lay_out(raster, on, rect, 1, error);
 }
 
-static dt_status query_rows(const dtdb *db, const dtdb_sampling *sampling,
+/* ---- Rounding off the creases ---- */
+
+#define CHANGED_M 0.03 /* a change as large as this is shown exactly as it is */
+
+/* The four posts about a place along one axis, and their weights in a Catmull-Rom spline. */
+typedef struct spline_span {
+    size_t posts[4];
+    double weights[4];
+} spline_span;
+
+static spline_span span_at(double share, uint32_t count)
+{
+    double at = fmin(fmax(share, 0), 1) * (count - 1);
+    size_t cell = (size_t)fmin(at, count - 2);
+    double t = at - (double)cell, u = 1 - t;
+    spline_span span = {
+        {cell - (cell > 0), cell, cell + 1, cell + 1 + (cell + 2 < count)},
+        {-t * u * u / 2, u + t * u * (1 - 1.5 * t), t + t * u * (1 - 1.5 * u), -t * t * u / 2}};
+    /* Past an edge, the post that is missing would continue the line of the last two. */
+    for (int end = 0, inner = 1; end < 4; end += 3, inner++) {
+        if (span.posts[end] == span.posts[inner]) {
+            span.weights[inner] += span.weights[end];
+            span.weights[3 - inner] -= span.weights[end];
+        }
+    }
+    return span;
+}
+
+static void round_row(const dtdb_spec *spec, const dtdb_layer *base, const float *changes,
+                      dtdb_raster *raster, uint32_t row)
+{
+    dt_rect all = spec->extent;
+    float *posts = dtdb_raster_row(raster, row);
+    spline_span y = span_at(
+        (raster->south_west.y + row * raster->spacing_y - all.y0) / (all.y1 - all.y0), base->rows);
+    for (uint32_t column = 0; column < raster->columns; column++) {
+        spline_span x = span_at((raster->south_west.x + column * raster->spacing_x - all.x0) /
+                                    (all.x1 - all.x0),
+                                base->columns);
+        double curved = changes[column];
+        for (int j = 0; j < 4; j++)
+            for (int i = 0; i < 4; i++)
+                curved += y.weights[j] * x.weights[i] *
+                          base->posts[y.posts[j] * base->columns + x.posts[i]];
+        double change = fabsf(changes[column]);
+        if (change < CHANGED_M)
+            posts[column] = (float)(curved + (posts[column] - curved) * change / CHANGED_M);
+    }
+}
+
+static bool is_creased(const dtdb_spec *spec, const dtdb_sampling *sampling)
+{
+    const dtdb_layer *layer = &spec->layers[sampling->layer];
+    return sampling->part == DTDB_VALUE && layer->posts && sampling->spacing_m > 0 &&
+           (layer->surface == DTDB_BILINEAR || layer->surface == DTDB_TRIANGLES) &&
+           sampling->spacing_m < 0.6 * base_spacing(spec, sampling->layer, spec->extent).x;
+}
+
+/* ---- Sampling ---- */
+
+/* With room for a row of `changes`, it rounds. */
+static dt_status query_rows(float *changes, const dtdb *db, const dtdb_sampling *sampling,
                             const dt_observer *observer, dtdb_raster *raster, dt_error *error)
 {
-    dt_rect all = dtdb_describe(db)->extent, rect = dtdb_raster_extent(raster);
-    uint32_t band = 1 + (1U << 20) / raster->columns;
+    const dtdb_spec *spec = dtdb_describe(db);
+    dt_rect all = spec->extent, rect = dtdb_raster_extent(raster);
+    uint32_t band = changes ? 1 : 1 + (1U << 20) / raster->columns;
     for (uint32_t row = 0; row < raster->rows; row += band) {
         uint32_t rows = raster->rows - row < band ? raster->rows - row : band;
         /* Rounding must not push an outer post off the terrain. */
@@ -75,9 +139,12 @@ static dt_status query_rows(const dtdb *db, const dtdb_sampling *sampling,
                         fmin(rect.x1, all.x1),
                         fmin(rect.y0 + (row + rows - 1) * raster->spacing_y, all.y1)};
         dtdb_area area = dtdb_area_upright(part, raster->columns, rows);
-        dtdb_output output = {
-            .layer = sampling->layer, .part = sampling->part, .z = dtdb_raster_row(raster, row)};
-        DT_TRY(dtdb_query(db, &area, &output, 1, error));
+        dtdb_output outputs[] = {
+            {.layer = sampling->layer, .part = sampling->part, .z = dtdb_raster_row(raster, row)},
+            {.layer = sampling->layer, .part = DTDB_CHANGE, .z = changes}};
+        DT_TRY(dtdb_query(db, &area, outputs, changes ? 2 : 1, error));
+        if (changes)
+            round_row(spec, &spec->layers[sampling->layer], changes, raster, row);
         dt_progress(observer, "sampling", (double)(row + rows) / raster->rows);
     }
     return DT_OK;
@@ -94,8 +161,14 @@ dt_status dtdb_raster_sample(const dtdb *db, const dtdb_sampling *sampling,
     if (!(sampling->spacing_m >= 0) || isinf(sampling->spacing_m))
         return dt_fail(error, DT_INVALID, "the spacing must be above 0");
     dt_status status = lay_out(spec, sampling, raster, error);
+    float *changes = NULL;
+    if (status == DT_OK && sampling->rounded && is_creased(spec, sampling)) {
+        changes = calloc(raster->columns, sizeof *changes);
+        status = changes ? DT_OK : dt_fail_memory(error);
+    }
     if (status == DT_OK)
-        status = query_rows(db, sampling, observer, raster, error);
+        status = query_rows(changes, db, sampling, observer, raster, error);
+    free(changes);
     if (status != DT_OK)
         dtdb_raster_free(raster);
     return status;

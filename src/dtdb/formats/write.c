@@ -58,6 +58,11 @@ dt_status dtdb_raster_can_write(const char *path, dt_error *error)
     return find_format(path, &format, error);
 }
 
+bool dtdb_export_is_picture(const char *path, const dtdb_export *options)
+{
+    return strcasecmp(dtdb_path_ending(path), ".png") == 0 && !(options && options->height_map);
+}
+
 static dt_status check(const dtdb_raster *raster, const dtdb_export *options, dt_error *error)
 {
     dt_rect extent = dtdb_raster_extent(raster);
