@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#define LEAST_RELIEF_M 4 /* or the tints of a plain would drown its shading */
+
 enum {
     STOPS = 5
 };
@@ -54,6 +56,11 @@ dtdb_palette dtdb_palette_for(const dtdb_raster *raster, const dtdb_export *opti
     if (palette.content == DTDB_DIFFERENCES) {
         palette.high = fmax(-palette.low, palette.high);
         palette.low = -palette.high;
+    }
+    double lacking = LEAST_RELIEF_M - (palette.high - palette.low);
+    if (palette.content == DTDB_HEIGHTS && lacking > 0) {
+        palette.low -= lacking / 2;
+        palette.high += lacking / 2;
     }
     if (palette.low == palette.high) {
         double margin = fmax(1, fabs(palette.low) / 1000);
