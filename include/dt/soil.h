@@ -20,6 +20,9 @@ typedef struct dt_soil {
     double bekker_n, bekker_kc, bekker_kphi;
     double packs;  /* the share of a rut that is compacted, and not pushed aside; above 0 */
     double passes; /* N passes make a rut N^(1 / passes) times as deep as one */
+    double cohesion_kpa, friction_deg, weight_kn_m3; /* of a bank that has not been loosened */
+    double repose_deg;                               /* of loose soil */
+    double conductivity_w_m_k, heat_capacity_mj_m3_k;
 } dt_soil;
 
 typedef struct dt_soils dt_soils;

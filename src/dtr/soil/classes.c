@@ -61,6 +61,12 @@ static dt_status read_table(dt_soils *soils, const char *path, const dt_observer
         {"kphi", .real = &r.row.bekker_kphi, .max = 1e9},
         {"packs", .real = &r.row.packs, .min = 0.05, .max = 1},
         {"passes", .real = &r.row.passes, .min = 1, .max = 10},
+        {"cohesion", .real = &r.row.cohesion_kpa, .max = 1e6},
+        {"friction", .real = &r.row.friction_deg, .max = 80},
+        {"weight", .real = &r.row.weight_kn_m3, .min = 0.1, .max = 100},
+        {"repose", .real = &r.row.repose_deg, .min = 1, .max = 80},
+        {"conducts", .real = &r.row.conductivity_w_m_k, .min = 0.01, .max = 500},
+        {"stores", .real = &r.row.heat_capacity_mj_m3_k, .min = 0.01, .max = 10},
         {"description", .text = &r.description},
         {0},
     };
