@@ -3,7 +3,20 @@
 #include "util/lines.h"
 #include "util/text.h"
 
+#include <assert.h>
 #include <limits.h>
+
+void dt_fields_append(dt_field *fields, const dt_field *more)
+{
+    size_t count = 0;
+    while (fields[count].name)
+        count++;
+    for (; more && more->name; more++) {
+        assert(count + 1 < DT_MAX_FIELDS);
+        fields[count++] = *more;
+    }
+    fields[count] = (dt_field){0};
+}
 
 static bool goes_by(const dt_field *field, const char *name)
 {

@@ -31,6 +31,9 @@ typedef struct dt_field {
 
 #define DT_MAX_FIELDS 96 /* in one table */
 
+/* Adds `more`, which may be NULL, to the end of a table that has room for DT_MAX_FIELDS. */
+void dt_fields_append(dt_field *fields, const dt_field *more);
+
 /* The field that goes by `name`, in any letter case and with or without '_' and '-'; or NULL. */
 const dt_field *dt_field_find(const dt_field *fields, const char *name);
 

@@ -1,3 +1,4 @@
+#include <dt/fluid.h>
 #include <dt/terrain.h>
 
 #include "dtdb/edits.h"
@@ -28,18 +29,22 @@ struct dt_terrain {
 static const dt_service_name terrain_service = {"terrainServ", "terrain service", "tserv.cfg",
                                                 "TSERV_CONFIG_FILE", DT_TERRAIN_KEY};
 
+static const dt_service_name fluid_service = {"fluidServ", "fluid service", "fserv.cfg",
+                                              "FSERV_CONFIG_FILE", DT_FLUID_KEY};
+
 static void abandon_ground(void *ground)
 {
     dtdb_abandon(ground);
 }
 
-dt_status dt_terrain_log_on(const dt_logon *logon, dt_terrain **terrain, dt_error *error)
+static dt_status log_on(const dt_logon *logon, const dt_service_name *service, dt_terrain **terrain,
+                        dt_error *error)
 {
     dt_terrain *made = calloc(1, sizeof *made);
     *terrain = NULL;
     if (!made)
         return dt_fail_memory(error);
-    dt_status status = dt_connection_open(logon, &terrain_service, &made->client, error);
+    dt_status status = dt_connection_open(logon, service, &made->client, error);
     if (status == DT_OK) {
         size_t bytes = 0;
         const void *memory = dt_connection_shared(made->client, &bytes);
@@ -53,6 +58,16 @@ dt_status dt_terrain_log_on(const dt_logon *logon, dt_terrain **terrain, dt_erro
     made->request_ids = dt_random_id();
     *terrain = made;
     return DT_OK;
+}
+
+dt_status dt_terrain_log_on(const dt_logon *logon, dt_terrain **terrain, dt_error *error)
+{
+    return log_on(logon, &terrain_service, terrain, error);
+}
+
+dt_status dt_fluid_log_on(const dt_logon *logon, dt_terrain **fluid, dt_error *error)
+{
+    return log_on(logon, &fluid_service, fluid, error);
 }
 
 void dt_terrain_log_off(dt_terrain *terrain)

@@ -44,6 +44,12 @@ dt_status dt_claims_add(dt_ground *ground, dt_session *session, const char *role
     return DT_OK;
 }
 
+bool dt_claims_holds(const dt_ground *ground, const dt_session *session, const char *role)
+{
+    const dt_claim *claim = first_claim(ground, role, session);
+    return claim && claim->held;
+}
+
 void dt_claims_release(dt_ground *ground, dt_session *session, const char *role)
 {
     for (dt_claim *claim; (claim = first_claim(ground, role, session));) {

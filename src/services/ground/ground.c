@@ -17,7 +17,7 @@ static void before_reading(void *context, const dt_config *config)
 {
     dt_ground *ground = context;
     ground->links.config = config;
-    dt_path_beside(ground->state_path, config->path, "state", NULL);
+    dt_path_beside(ground->state_path, config->path, ground->kind->state_folder, NULL);
 }
 
 static dt_status parse_state_folder(void *context, char *value, dt_error *error)
@@ -29,6 +29,14 @@ static dt_status parse_state_folder(void *context, char *value, dt_error *error)
     return dt_path_beside(ground->state_path, ground->links.config->path, value, error);
 }
 
+static dtdb_spec shaped(dt_ground *ground, const dtdb_spec *terrain)
+{
+    dtdb_spec spec = *terrain;
+    if (ground->kind->shape)
+        ground->kind->shape(ground->kind->context, &spec, &ground->options);
+    return spec;
+}
+
 static void check(void *context, dt_config *config, bool thorough)
 {
     dt_ground *ground = context;
@@ -38,19 +46,24 @@ static void check(void *context, dt_config *config, bool thorough)
     dtdb_spec *spec = NULL;
     size_t bytes;
     dt_error error;
-    if (dtdb_spec_load(ground->dtdb_path, config->observer, &spec, &error) != DT_OK ||
-        dtdb_spec_size(spec, &bytes, &error) != DT_OK)
+    dt_status status = dtdb_spec_load(ground->dtdb_path, config->observer, &spec, &error);
+    if (status == DT_OK) {
+        dtdb_spec ours = shaped(ground, spec);
+        status = dtdb_spec_size(&ours, &bytes, &error);
+    }
+    if (status != DT_OK)
         dt_config_fault(config, 0, "dtdbConfigFilename: %s", error.message);
     dtdb_spec_free(spec);
 }
 
-static dt_status share_database(dt_ground *ground, const dtdb_spec *spec, dt_error *error)
+static dt_status share_database(dt_ground *ground, const dtdb_spec *terrain, dt_error *error)
 {
+    dtdb_spec spec = shaped(ground, terrain);
     size_t bytes;
     void *memory;
-    DT_TRY(dtdb_spec_size(spec, &bytes, error));
+    DT_TRY(dtdb_spec_size(&spec, &bytes, error));
     DT_TRY(dt_service_share(ground->service, bytes, &memory, error));
-    return dtdb_create(spec, memory, bytes, &ground->db, error);
+    return dtdb_create(&spec, memory, bytes, &ground->db, error);
 }
 
 static void send_datagram(void *ground, dt_address to, const uint8_t *datagram, size_t size)
@@ -161,23 +174,26 @@ static void report_status(void *context, dt_json_writer *json)
     dt_replica_status(ground->replica, dt_moment_now(), json);
 }
 
-int dt_ground_main(dt_service_kind kind, uint8_t wire_service, int argc, char **argv)
+int dt_ground_main(const dt_ground_kind *ground_kind, int argc, char **argv)
 {
-    dt_ground ground = {.options = dt_replica_options_default()};
-    ground.options.service = wire_service;
+    dt_ground ground = {.kind = ground_kind, .options = dt_replica_options_default()};
+    ground.options.repair_bytes_per_second = ground_kind->bytes_per_second;
+    ground.options.service = ground_kind->wire_service;
     ground.role_timeout_s = (double)ground.options.role_timeout_ns / 1e9;
     ground.journal_bytes = (int)ground.options.journal_bytes;
-    dt_field settings[16] = {
-        {"dtdbConfigFilename", .also = "dtddbConfigFilename", .path = ground.dtdb_path,
-         .required = true},
+    dt_field settings[DT_MAX_FIELDS] = {
+        {"dtdbConfigFilename", .also = "dtddbConfigFilename dfdbConfigFilename",
+         .path = ground.dtdb_path, .required = true},
         {"stateFolder", .parse = parse_state_folder, .context = &ground},
         {"journalBytes", .integer = &ground.journal_bytes, .min = 4096, .max = 1 << 30},
-        {"repairBytesPerSecond", .real = &ground.options.repair_bytes_per_second, .min = 1e4,
+        {ground_kind->pace_setting, .real = &ground.options.repair_bytes_per_second, .min = 1e4,
          .max = 1e10},
         {"roleTimeout", .real = &ground.role_timeout_s, .min = 1, .max = 3600},
     };
     dt_links_add_settings(&ground.links, settings);
 
+    dt_service_kind kind = ground_kind->service;
+    dt_fields_append(settings, kind.settings);
     kind.settings = settings;
     kind.news_bytes = (size_t)256 << 10;
     kind.session_bytes = sizeof(dt_listener);

@@ -4,8 +4,8 @@
 
 #include "services/channel/ground_protocol.h"
 #include "services/channel/update_codec.h"
+#include "services/ground/ground.h"
 #include "services/ground/links.h"
-#include "services/skeleton/service.h"
 
 /* One client's claim on one role. Of several on one name, the earliest in the list holds it. */
 typedef struct dt_claim {
@@ -15,6 +15,7 @@ typedef struct dt_claim {
 } dt_claim;
 
 typedef struct dt_ground {
+    const dt_ground_kind *kind;
     char dtdb_path[DT_PATH_BYTES], state_path[DT_PATH_BYTES];
     double role_timeout_s;
     int journal_bytes;
@@ -60,6 +61,8 @@ void dt_hey_yous_caught_up(void *ground, dt_session *session);
 
 dt_status dt_claims_add(dt_ground *ground, dt_session *session, const char *role, bool *held,
                         dt_error *error);
+
+bool dt_claims_holds(const dt_ground *ground, const dt_session *session, const char *role);
 
 /* A NULL role releases all of the session's. */
 void dt_claims_release(dt_ground *ground, dt_session *session, const char *role);

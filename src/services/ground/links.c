@@ -105,9 +105,7 @@ void dt_links_add_settings(dt_links *links, dt_field *fields)
          .given = &links->count_declared},
         {0},
     };
-    while (fields->name)
-        fields++;
-    memcpy(fields, settings, sizeof settings);
+    dt_fields_append(fields, settings);
 }
 
 static dt_status resolve(dt_links *links, size_t index, dt_error *error)

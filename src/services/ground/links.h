@@ -36,7 +36,7 @@ typedef struct dt_links {
     uint64_t unsent;
 } dt_links;
 
-/* Adds netConfig, listen, link and their other spellings to a table with room for 8 more. */
+/* Adds netConfig, listen, link and their other spellings to a table. */
 void dt_links_add_settings(dt_links *links, dt_field *fields);
 
 /* Looks up the hosts, and notes what is wrong with the settings as a whole. */

@@ -58,6 +58,11 @@ static dt_status write_update(dt_ground *ground, dt_request *request)
         return malformed(request);
     DT_TRY(dt_update_get(body, &ground->decoded, &request->error));
     ground->decoded.update.unchanged_since = unchanged_since;
+    const char *role = ground->kind->writing_role;
+    if (role && ground->decoded.update.patch_count > 0 &&
+        !dt_claims_holds(ground, request->session, role))
+        return dt_fail(&request->error, DT_CONFLICT,
+                       "only the holder of the role \"%s\" may write these layers", role);
 
     dt_outcome outcome;
     DT_TRY(dt_replica_write(ground->replica, dt_moment_now(), &ground->decoded.update, &author,

@@ -22,6 +22,7 @@ static void put_leaf(void *body, const dt_item *item)
 {
     dt_put_u64(body, item->key);
     dt_put_u64(body, item->print);
+    dt_put_varint(body, dt_item_open(item, NULL).version);
 }
 
 bool dt_answer_ask(dt_replica *replica, dt_reader body, dt_packer *reply)

@@ -1,5 +1,6 @@
 #include "services/replica/draft.h"
 
+#include "services/replica/block.h"
 #include "util/clock.h"
 #include "util/rect.h"
 
@@ -55,10 +56,10 @@ static dt_status draft_event(const drafter *draft, const dtdb_edits *edits, uint
     return DT_OK;
 }
 
-/* A tile's edit, to be sorted by its place. */
+/* A tile's edit, to be sorted by its place and then its layer. */
 typedef struct placed_edit {
     uint64_t place;
-    size_t index;
+    const dtdb_tile_edit *tile;
 } placed_edit;
 
 static int compare_places(const void *a, const void *b)
@@ -66,32 +67,65 @@ static int compare_places(const void *a, const void *b)
     const placed_edit *left = a, *right = b;
     if (left->place != right->place)
         return left->place < right->place ? -1 : 1;
-    return (left->index > right->index) - (left->index < right->index);
+    return left->tile->id.layer < right->tile->id.layer ? -1 : 1;
 }
 
-/* One step for each tile, with all of its additive layers. */
-static dt_status draft_steps(const drafter *draft, const dtdb_edits *edits, dt_error *error)
+static void draft_step(const drafter *draft, const placed_edit *layers, size_t count)
+{
+    dtdb_tile_id id = layers[0].tile->id;
+    dt_head head = {DT_ITEM_STEP, draft->writer, 1, {id.x, id.y}};
+    const dt_item *before = dt_store_find(&draft->ledger->store, dt_head_key(&head));
+    if (before)
+        head.version = dt_item_open(before, NULL).version + 1;
+    size_t begun = begin_item(draft, &head);
+    for (size_t i = 0; i < count; i++)
+        dt_offsets_put(draft->batch, layers[i].tile);
+    dt_batch_end_item(draft->batch, begun);
+}
+
+/* The edits laid over what the tile holds now. */
+static void draft_field(const drafter *draft, const placed_edit *layers, size_t count)
+{
+    const dtdb *db = draft->ledger->db;
+    dtdb_tile_id id = layers[0].tile->id;
+    dt_head head = {DT_ITEM_FIELD, draft->writer, draft->stamp, {id.x, id.y}};
+    bool held = dt_store_find(&draft->ledger->store, dt_head_key(&head)) != NULL;
+    size_t begun = begin_item(draft, &head), next = 0;
+    for (id.layer = 0; id.layer < dtdb_describe(db)->layer_count; id.layer++) {
+        uint32_t words[DTDB_TILE_POSTS];
+        memset(words, 0xFF, sizeof words);
+        if (held)
+            dtdb_tile_words(db, id, words);
+        if (next < count && layers[next].tile->id.layer == id.layer) {
+            const uint32_t *edited = layers[next++].tile->words;
+            for (size_t post = 0; post < DTDB_TILE_POSTS; post++)
+                words[post] = edited[post] == DTDB_UNTOUCHED ? words[post] : edited[post];
+        }
+        dt_block_put(draft->batch, words, DTDB_UNWRITTEN);
+    }
+    dt_batch_end_item(draft->batch, begun);
+}
+
+/* One item for each tile, with all of its layers that merge in this way. */
+static dt_status draft_by_tile(const drafter *draft, const dtdb_edits *edits, dtdb_merge merge,
+                               void (*draft_tile)(const drafter *, const placed_edit *, size_t),
+                               dt_error *error)
 {
     placed_edit *sorted = malloc((edits->tile_count + 1) * sizeof *sorted);
     if (!sorted)
         return dt_fail_memory(error);
     size_t count = 0;
-    for (size_t i = 0; i < edits->tile_count; i++)
-        if (is_additive(draft, &edits->tiles[i]))
-            sorted[count++] =
-                (placed_edit){(uint64_t)edits->tiles[i].id.y << 32 | edits->tiles[i].id.x, i};
+    for (size_t i = 0; i < edits->tile_count; i++) {
+        const dtdb_tile_edit *tile = &edits->tiles[i];
+        if (draft->layers[tile->id.layer].merge == merge)
+            sorted[count++] = (placed_edit){(uint64_t)tile->id.y << 32 | tile->id.x, tile};
+    }
     qsort(sorted, count, sizeof *sorted, compare_places);
 
-    for (size_t i = 0; i < count;) {
-        uint64_t place = sorted[i].place;
-        dt_head head = {DT_ITEM_STEP, draft->writer, 1, {place & UINT32_MAX, place >> 32}};
-        const dt_item *before = dt_store_find(&draft->ledger->store, dt_head_key(&head));
-        if (before)
-            head.version = dt_item_open(before, NULL).version + 1;
-        size_t begun = begin_item(draft, &head);
-        for (; i < count && sorted[i].place == place; i++)
-            dt_offsets_put(draft->batch, &edits->tiles[sorted[i].index]);
-        dt_batch_end_item(draft->batch, begun);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && sorted[end].place == sorted[first].place)
+            end++;
+        draft_tile(draft, sorted + first, end - first);
     }
     free(sorted);
     return DT_OK;
@@ -155,11 +189,12 @@ static void draft_history(const drafter *draft, const dtdb_edits *edits, const d
     dt_batch_end_item(draft->batch, begun);
 }
 
-dt_signature dt_signature_now(const dt_ledger *ledger, uint64_t writer, int64_t wall_ns)
+dt_signature dt_signature_now(const dt_ledger *ledger, const dt_replica_options *options,
+                              int64_t wall_ns)
 {
     uint64_t time_us = wall_ns > 0 ? (uint64_t)(wall_ns / DT_US) : 0;
-    return (dt_signature){writer, time_us,
-                          time_us > ledger->highest_stamp ? time_us : ledger->highest_stamp + 1};
+    uint64_t stamp = time_us > ledger->highest_stamp ? time_us : ledger->highest_stamp + 1;
+    return (dt_signature){options->writer, time_us, stamp, options->is_field};
 }
 
 dt_status dt_draft(const dt_ledger *ledger, const dtdb_edits *edits, const dt_author *author,
@@ -174,8 +209,10 @@ dt_status dt_draft(const dt_ledger *ledger, const dtdb_edits *edits, const dt_au
     };
     dt_buffer_clear(batch);
     DT_TRY(author->event_key ? draft_event(&draft, edits, author->event_key, error)
-                             : draft_steps(&draft, edits, error));
-    for (size_t i = 0; i < edits->tile_count; i++)
+                             : draft_by_tile(&draft, edits, DTDB_ADDITIVE, draft_step, error));
+    if (signature.is_field)
+        DT_TRY(draft_by_tile(&draft, edits, DTDB_LATEST, draft_field, error));
+    for (size_t i = 0; i < edits->tile_count && !signature.is_field; i++)
         if (!is_additive(&draft, &edits->tiles[i]))
             draft_writes(&draft, &edits->tiles[i]);
     draft_records(&draft, edits);

@@ -11,10 +11,12 @@ typedef struct dt_signature {
     uint64_t writer;
     uint64_t time_us; /* for the history */
     uint64_t stamp;   /* orders writes to latest layers and records */
+    bool is_field;    /* as in dt_replica_options */
 } dt_signature;
 
 /* Its stamp is the wall clock's, or above every stamp seen, so a wrong clock blocks no write. */
-dt_signature dt_signature_now(const dt_ledger *ledger, uint64_t writer, int64_t wall_ns);
+dt_signature dt_signature_now(const dt_ledger *ledger, const dt_replica_options *options,
+                              int64_t wall_ns);
 
 /* Replaces `batch` with the items that make these edits. */
 dt_status dt_draft(const dt_ledger *ledger, const dtdb_edits *edits, const dt_author *author,

@@ -121,7 +121,7 @@ static dt_status draft_seed(dt_replica *replica, const dt_buffer *file, uint64_t
     if (status == DT_OK) {
         dt_author author = {.request_id = id, .cause = "the epoch's starting ground"};
         dt_signature signature =
-            dt_signature_now(&scratch, replica->options.writer, replica->now.wall_ns);
+            dt_signature_now(&scratch, &replica->options, replica->now.wall_ns);
         signature.stamp =
             1; /* so that any write of the epoch beats it, even one made before it came */
         status = dt_draft(&scratch, &living, &author, signature, seed, error);

@@ -3,8 +3,6 @@
 #include "services/replica/block.h"
 #include "util/hash.h"
 
-#include <math.h>
-
 /* So that adding to a version or stamp never wraps. */
 #define MAX_VERSION (UINT64_C(1) << 63)
 
@@ -149,7 +147,7 @@ void dt_writes_get(dt_reader *in, dt_writes *writes)
         writes->stamps[post] = dt_load_be64(list + 16 * (size_t)places[post]);
         writes->writers[post] = dt_load_be64(list + 16 * (size_t)places[post] + 8);
         in->failed |= writes->stamps[post] == 0 || writes->stamps[post] >= MAX_VERSION ||
-                      (word != DTDB_UNWRITTEN && !isfinite(dt_bits_float(word)));
+                      !dt_word_is_sound(word);
     }
 }
 

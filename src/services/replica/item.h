@@ -17,7 +17,8 @@ typedef enum dt_item_kind {
     DT_ITEM_RECORD = 5,       /* key, kind; the version is its stamp */
     DT_ITEM_HISTORY = 6,      /* the request's id, 0; or the event's key, 1 */
     DT_ITEM_ROLE = 7,         /* the name's hash; an even version holds it, an odd one gave it up */
-    DT_ITEM_REQUEST = 8       /* an update on its way to the server; sent, never stored */
+    DT_ITEM_REQUEST = 8,      /* an update on its way to the server; sent, never stored */
+    DT_ITEM_FIELD = 9 /* a whole tile of every layer, all fading; x, y; the version is its stamp */
 } dt_item_kind;
 
 typedef struct dt_head {
@@ -57,6 +58,12 @@ bool dt_batch_next(dt_reader *batch, dt_reader *item);
 /* One of the tiles that fill a contribution, step or event. Put leaves out a tile of zeros. */
 void dt_offsets_put(dt_buffer *out, const dtdb_tile_edit *tile);
 void dt_offsets_get(dt_reader *in, const dtdb *db, dtdb_tile_edit *tile);
+
+/* Whether a latest layer can hold it. */
+static inline bool dt_word_is_sound(uint32_t word)
+{
+    return (word & 0x7F800000) != 0x7F800000 || word == DTDB_UNWRITTEN;
+}
 
 typedef struct dt_writes {
     uint32_t words[DTDB_TILE_POSTS]; /* DTDB_UNTOUCHED where there is no write */

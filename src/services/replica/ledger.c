@@ -1,5 +1,6 @@
 #include "services/replica/ledger.h"
 
+#include "services/replica/block.h"
 #include "util/rect.h"
 
 #include <stdlib.h>
@@ -33,6 +34,12 @@ static dt_status keep(dt_ledger *ledger, dt_reader offered, uint64_t key, uint64
     }
     ledger->staged[ledger->staged_count++] = staged;
     return DT_OK;
+}
+
+static void note_stamp(dt_ledger *ledger, uint64_t stamp)
+{
+    if (stamp > ledger->highest_stamp)
+        ledger->highest_stamp = stamp;
 }
 
 static dt_reader scratch_bytes(const dt_ledger *ledger)
@@ -116,8 +123,7 @@ static dt_status stage_writes(dt_ledger *ledger, offer *tile, dt_error *error)
         edit->words[post] = merged.words[post] = offered.words[post];
         merged.stamps[post] = offered.stamps[post];
         merged.writers[post] = offered.writers[post];
-        if (offered.stamps[post] > ledger->highest_stamp)
-            ledger->highest_stamp = offered.stamps[post];
+        note_stamp(ledger, offered.stamps[post]);
     }
     if (!edit)
         return DT_OK;
@@ -131,6 +137,26 @@ static dt_status stage_writes(dt_ledger *ledger, offer *tile, dt_error *error)
                 scratch_bytes(ledger), error);
 }
 
+static dt_status stage_field(dt_ledger *ledger, offer *field, dt_error *error)
+{
+    const dtdb_spec *spec = dtdb_describe(ledger->db);
+    const uint64_t *name = field->head.name;
+    for (dtdb_tile_id id = {0, (uint32_t)name[0], (uint32_t)name[1]}; id.layer < spec->layer_count;
+         id.layer++) {
+        if ((name[0] | name[1]) > UINT32_MAX || name[2] || !spec->layers[id.layer].fades ||
+            !dtdb_tile_is_valid(ledger->db, id))
+            return malformed(error);
+        dtdb_tile_edit *edit = dtdb_edits_tile(&ledger->edits, ledger->db, id);
+        if (!edit)
+            return dt_fail_memory(error);
+        dt_block_get(&field->body, edit->words, DTDB_UNWRITTEN);
+        for (size_t post = 0; post < DTDB_TILE_POSTS; post++)
+            field->body.failed |= !dt_word_is_sound(edit->words[post]);
+    }
+    note_stamp(ledger, field->head.version);
+    return dt_reader_done(&field->body) ? DT_OK : malformed(error);
+}
+
 static dt_status stage_record(dt_ledger *ledger, offer *item, dt_error *error)
 {
     dtdb_record record = {.key = item->head.name[0], .kind = (uint32_t)item->head.name[1]};
@@ -138,8 +164,7 @@ static dt_status stage_record(dt_ledger *ledger, offer *item, dt_error *error)
     if (!dt_reader_done(&item->body) || item->head.name[1] > UINT32_MAX || item->head.name[2] ||
         dtdb_record_check(&record, NULL) != DT_OK)
         return malformed(error);
-    if (item->head.version > ledger->highest_stamp)
-        ledger->highest_stamp = item->head.version;
+    note_stamp(ledger, item->head.version);
     return dtdb_edits_add_record(&ledger->edits, &record) ? DT_OK : dt_fail_memory(error);
 }
 
@@ -185,6 +210,9 @@ dt_status dt_ledger_stage(dt_ledger *ledger, dt_reader whole, dt_error *error)
         DT_TRY(add_offsets(ledger->db, &item.head, item.body, 1, &ledger->edits, error));
         DT_TRY(
             add_offsets(ledger->db, &item.head, item.old_body, UINT32_MAX, &ledger->edits, error));
+        break;
+    case DT_ITEM_FIELD:
+        DT_TRY(stage_field(ledger, &item, error));
         break;
     case DT_ITEM_RECORD:
         DT_TRY(stage_record(ledger, &item, error));
@@ -318,6 +346,7 @@ void dt_ledger_free(dt_ledger *ledger)
 bool dt_item_fades(const dtdb *db, const dt_head *head)
 {
     const dtdb_spec *spec = dtdb_describe(db);
-    return head->kind == DT_ITEM_WRITES && head->name[2] < spec->layer_count &&
-           spec->layers[head->name[2]].fades;
+    return head->kind == DT_ITEM_FIELD ||
+           (head->kind == DT_ITEM_WRITES && head->name[2] < spec->layer_count &&
+            spec->layers[head->name[2]].fades);
 }

@@ -25,7 +25,7 @@ static void describe_terrain(dt_replica *replica)
     const dt_placement *place = &spec->placement;
     const double place_numbers[] = {place->origin.lat, place->origin.lon, place->at.x, place->at.y,
                                     place->scale};
-    uint64_t placement = 0, grids = 0, bases = 0;
+    uint64_t placement = 0, grids = 0, bases = replica->options.depends_on;
     for (size_t i = 0; i < DT_COUNT(place_numbers); i++)
         placement = dt_hash_add(placement, dt_double_bits(place_numbers[i] + 0.0));
     for (uint32_t layer = 0; layer < spec->layer_count; layer++) {
@@ -260,16 +260,37 @@ static size_t choose_links(const dt_replica *replica, const dt_peer *source, dt_
     return count;
 }
 
+/* A field's tiles go at once only if the budget has room for them all. Otherwise walks fetch them,
+ * which treats every tile alike and skips the versions in between. */
+static bool afford_fields(dt_replica *replica, size_t copies)
+{
+    const dt_ledger *ledger = &replica->ledger;
+    double bytes = 0;
+    for (size_t i = 0; i < ledger->staged_count; i++)
+        if (ledger->staged[i].item->bytes[0] == DT_ITEM_FIELD)
+            bytes += (double)((ledger->staged[i].item->size + DT_PDU_OVERHEAD_BYTES) * copies);
+    dt_budget *budget = &replica->repair.giving;
+    if (bytes > 0 && (dt_budget_wait_ns(budget, replica) > 0 || bytes > budget->bytes))
+        return false;
+    budget->bytes -= bytes;
+    return true;
+}
+
 /* Past one burst the rest is left to repair, which is paced. */
 void dt_peers_push(dt_replica *replica, const dt_peer *source)
 {
     dt_address to[DT_MAX_LINKS];
+    size_t to_count = choose_links(replica, source, to);
+    if (to_count == 0)
+        return;
+    bool with_fields = afford_fields(replica, to_count);
     dt_packer packer;
-    dt_packer_begin(&packer, replica, to, choose_links(replica, source, to));
-    const dt_ledger *ledger = &replica->ledger;
-    for (size_t i = 0; i < ledger->staged_count && packer.to_count && packer.sent_pdus < DT_BURST;
-         i++)
-        dt_packer_put_item(&packer, ledger->staged[i].offered, 0, DT_BURST - packer.sent_pdus);
+    dt_packer_begin(&packer, replica, to, to_count);
+    for (size_t i = 0; i < replica->ledger.staged_count && packer.sent_pdus < DT_BURST; i++) {
+        const dt_staged *staged = &replica->ledger.staged[i];
+        if (with_fields || staged->item->bytes[0] != DT_ITEM_FIELD)
+            dt_packer_put_item(&packer, staged->offered, 0, DT_BURST - packer.sent_pdus);
+    }
     dt_packer_flush(&packer);
 }
 

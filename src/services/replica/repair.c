@@ -70,17 +70,15 @@ bool dt_repair_hear_branch(dt_replica *replica, dt_reader body)
 bool dt_repair_hear_leaves(dt_replica *replica, dt_reader body)
 {
     dt_task ask = {.prefix = dt_prefix_get(&body)};
-    if (body.failed || body.left % 16 != 0)
-        return false;
-    if (!land(&replica->repair, &ask))
-        return true;
+    if (body.failed || !land(&replica->repair, &ask))
+        return !body.failed;
     while (body.left > 0) {
-        uint64_t key = dt_get_u64(&body), print = dt_get_u64(&body);
+        uint64_t key = dt_get_u64(&body), print = dt_get_u64(&body), version = dt_get_varint(&body);
         const dt_item *ours = dt_store_find(&replica->ledger.store, key);
-        if (!ours || ours->print != print)
+        if (!ours || (ours->print != print && dt_item_open(ours, NULL).version <= version))
             add_task(&replica->repair, want(key, 0));
     }
-    return true;
+    return !body.failed;
 }
 
 bool dt_repair_hear_absent(dt_replica *replica, dt_reader body)

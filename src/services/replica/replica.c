@@ -199,7 +199,7 @@ static dt_status resolve_and_settle(dt_replica *replica, const dtdb_update *upda
 {
     DT_TRY(dtdb_resolve(replica->ledger.db, update, &replica->edits, error));
     dt_signature signature =
-        dt_signature_now(&replica->ledger, replica->options.writer, replica->now.wall_ns);
+        dt_signature_now(&replica->ledger, &replica->options, replica->now.wall_ns);
     DT_TRY(dt_draft(&replica->ledger, &replica->edits, author, signature, &replica->batch, error));
     DT_TRY(dt_replica_stage_batch(replica, &replica->batch, error));
     return dt_replica_settle(replica, (dt_origin){.asker = author->asker}, error);
@@ -232,7 +232,7 @@ dt_status dt_replica_write(dt_replica *replica, dt_moment now, const dtdb_update
                            const dt_author *author, dt_outcome *outcome, dt_error *error)
 {
     replica->now = now;
-    if (!dt_replica_forwards(replica)) {
+    if (!dt_replica_forwards(replica) || (replica->options.is_field && update->record_count == 0)) {
         bool repeated;
         dt_status status = dt_replica_apply(replica, update, author, &repeated, error);
         *outcome = repeated ? DT_REPEATED : DT_APPLIED;

@@ -76,6 +76,11 @@ typedef struct dt_replica_options {
     double repair_bytes_per_second;
     size_t journal_bytes; /* past this, and past the last checkpoint's size, it checkpoints */
     const dt_disk *disk;  /* NULL keeps nothing */
+    /* The layers all fade, and one writer at a time rewrites them constantly, as with water. Then a
+     * tile's layers travel together and whole, within the pace of repair, and never by way of a
+     * server. */
+    bool is_field;
+    uint64_t depends_on; /* a hash of whatever else linked sites must have in common */
     dt_replica_host host;
 } dt_replica_options;
 

@@ -60,6 +60,7 @@ typedef struct dt_packer {
 
 /* The most that one message holds. */
 #define DT_MESSAGE_BYTES 1349
+#define DT_PDU_OVERHEAD_BYTES (DT_MAX_PDU_BYTES - DT_MESSAGE_BYTES)
 
 void dt_packer_put(dt_packer *packer, dt_message_type type, const dt_buffer *body);
 void dt_packer_flush(dt_packer *packer);

@@ -38,15 +38,9 @@ static dt_status read_settings(dt_service *service, purpose why, dt_error *error
         {"deltaShmkey", .parse = dt_config_parse_key, .context = &keys->delta_key},
         {"ipcGroup", .parse = parse_group, .context = keys},
     };
-    size_t count = 0;
-    while (fields[count].name)
-        count++;
-    /* Clearing up needs only the keys, so a fault elsewhere in the file does not stand in its way.
-     */
-    for (const dt_field *own = kind->settings; why != CLEAN && own && own->name; own++) {
-        assert(count + 1 < DT_MAX_FIELDS);
-        fields[count++] = *own;
-    }
+    /* Clearing up needs only the keys, so no other fault in the file stands in its way. */
+    if (why != CLEAN)
+        dt_fields_append(fields, kind->settings);
 
     dt_config config = {.path = service->config_path,
                         .heading = kind->heading,
