@@ -23,12 +23,28 @@ dtdb convert source.tif source.obj --mesh-error 0.05
 osg source.obj plain.flt
 same source.tif plain.flt 0.051
 
-OSG_OPTIMIZER="DEFAULT TRISTRIP_GEOMETRY" osg source.obj strips.flt
-same source.tif strips.flt 0.051
-
-OSG_OPTIMIZER=OFF osg -s 1,1,2 source.obj steep.flt
-dtdb convert source.tif steep.tif --z-scale 2
-same steep.tif steep.flt 0.102
-
 osg plain.flt theirs.obj
 same source.tif theirs.obj 0.051
+
+# A strip and a fan under a transform, in the finer of two levels of detail.
+cat >scene.osg <<'END'
+MatrixTransform {
+  Matrix { 2 0 0 0  0 2 0 0  0 0 1 0  10 20 100 1 }
+  num_children 1
+  LOD {
+    RangeList 2 { 0 500  500 9000 }
+    num_children 2
+    Geode { num_drawables 1 Geometry {
+      PrimitiveSets 2 { DrawArrays TRIANGLE_STRIP 0 4  DrawArrays TRIANGLE_FAN 4 4 }
+      VertexArray Vec3Array 8 { 0 0 1  1 0 2  0 1 3  1 1 4  2 0 5  3 0 6  3 1 7  2 1 8 }
+    } }
+    Geode { num_drawables 1 Geometry {
+      PrimitiveSets 1 { DrawArrays QUADS 0 4 }
+      VertexArray Vec3Array 4 { 0 0 50  3 0 50  3 1 50  0 1 50 }
+    } }
+  }
+}
+END
+printf 'ncols 4\nnrows 2\nxllcenter 10\nyllcenter 20\ncellsize 2\n103 104 108 107\n101 102 105 106\n' >scene.asc
+OSG_OPTIMIZER=OFF osg scene.osg scene.flt
+same scene.asc scene.flt 0.00001
