@@ -3,6 +3,7 @@
 #include "services/entity/ghosts.h"
 
 #include "util/hash.h"
+#include "util/os_pages.h"
 
 #include <stdlib.h>
 
@@ -64,23 +65,25 @@ void dt_ghosts_prefetch(const dt_ghosts *ghosts, const dt_dis_id *ids, size_t co
     }
 }
 
-/* Keeps the table at most half full. */
-static bool make_room(dt_ghosts *ghosts)
+/* Doubles the array, and the table with it, which is thus at most half full. */
+static bool grow(dt_ghosts *ghosts)
 {
-    dt_ghost *all = dt_array_grow(ghosts->all, &ghosts->capacity, ghosts->count + 1, sizeof *all);
-    if (!all)
+    size_t capacity = ghosts->capacity ? 2 * ghosts->capacity : 64;
+    dt_ghost *all = dt_pages_alloc(capacity * sizeof *all);
+    slot *slots = calloc(2 * capacity, sizeof *slots);
+    if (!all || !slots) {
+        free(all);
+        free(slots);
         return false;
-    ghosts->all = all;
-    if (2 * ghosts->count < ghosts->slot_mask)
-        return true;
-
-    size_t slot_count = ghosts->slots ? 2 * (ghosts->slot_mask + 1) : 64;
-    slot *slots = calloc(slot_count, sizeof *slots);
-    if (!slots)
-        return false;
+    }
+    if (ghosts->count > 0)
+        memcpy(all, ghosts->all, ghosts->count * sizeof *all);
+    free(ghosts->all);
     free(ghosts->slots);
+    ghosts->all = all;
+    ghosts->capacity = capacity;
     ghosts->slots = slots;
-    ghosts->slot_mask = slot_count - 1;
+    ghosts->slot_mask = 2 * capacity - 1;
     for (size_t i = 0; i < ghosts->count; i++)
         *slot_of(ghosts, all[i].key) = (slot){hash_of(ghosts, all[i].key), (uint32_t)i + 1};
     return true;
@@ -88,7 +91,8 @@ static bool make_room(dt_ghosts *ghosts)
 
 dt_ghost *dt_ghosts_add(dt_ghosts *ghosts, dt_dis_id id)
 {
-    if (ghosts->count >= (size_t)ghosts->rules.max_entities || !make_room(ghosts))
+    if (ghosts->count >= (size_t)ghosts->rules.max_entities ||
+        (ghosts->count == ghosts->capacity && !grow(ghosts)))
         return NULL;
     uint64_t key = dt_dis_id_key(id);
     slot *empty = slot_of(ghosts, key);

@@ -186,15 +186,16 @@ static void take_datagram(dt_entity_server *server, const dt_datagram *datagram)
 
 /* A wake-up costs many times what a PDU does. In heavy traffic, let a batch gather between two;
  * in light traffic, answer each datagram at once. */
-static void pace(dt_entity_server *server, size_t count)
+static void pace(dt_entity_server *server, const dt_udp *ear, size_t count)
 {
     const int64_t window_ns = 20 * DT_MS, longest_rest_ns = 500 * DT_US, heavy_gap_ns = 200 * DT_US;
     int64_t elapsed_ns = server->now.real_ns - server->pace.since_ns;
     server->pace.datagrams += count;
     if (elapsed_ns >= window_ns && count > 0) {
         int64_t gap_ns = elapsed_ns / (int64_t)server->pace.datagrams;
+        int64_t safe = (int64_t)ear->receive_bytes / 4096; /* datagrams: a quarter of the buffer */
         server->pace.rest_ns =
-            gap_ns < heavy_gap_ns ? dt_earlier(gap_ns * DT_ENTITY_BATCH / 2, longest_rest_ns) : 0;
+            gap_ns < heavy_gap_ns ? dt_earlier(gap_ns * safe, longest_rest_ns) : 0;
         server->pace.since_ns = server->now.real_ns;
         server->pace.datagrams = 0;
     }
@@ -228,7 +229,7 @@ void dt_entity_readable(void *state, int fd, int64_t now_ns)
     /* Enough that a long query between two turns cannot make the socket fall behind. */
     for (int batches = 0; batches < 64; batches++) {
         size_t count = take_batch(server, ear);
-        pace(server, count);
+        pace(server, ear, count);
         if (count < DT_ENTITY_BATCH)
             break;
     }

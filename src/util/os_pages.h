@@ -1,0 +1,11 @@
+/* Memory for a large table that is used at random. */
+#ifndef DT_UTIL_OS_PAGES_H
+#define DT_UTIL_OS_PAGES_H
+
+#include <stddef.h>
+
+/* Like malloc, but from 8 MB up it asks for huge pages, where there are such. They spare most
+ * accesses a walk of the page tables, and waste at most 2 MB. */
+void *dt_pages_alloc(size_t bytes);
+
+#endif
