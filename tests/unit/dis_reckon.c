@@ -85,7 +85,8 @@ static void compare_with_integration(const dt_motion *sent, unsigned n, double s
               {w.x, w.y, w.z}};
     model start = model_of(sent), end = integrated(start, &l, seconds), rate = rate_of(&end, &l);
 
-    dt_body body = dt_body_from_pdu(sent, n), later = dt_reckon(&body, n, seconds);
+    dt_body body = dt_body_from_pdu(sent, n), later;
+    dt_reckon(&body, n, seconds, &later);
     dt_motion motion = dt_body_motion(&later);
     CHECK_VECTOR(motion.position, end.position[0], end.position[1], end.position[2], 1e-4);
     if (l.moves)
@@ -114,7 +115,8 @@ TEST(every_dead_reckoning_algorithm_agrees_with_numerical_integration)
 TEST(dead_reckoning_in_body_axes_without_rotation_goes_straight_ahead)
 {
     dt_motion sent = {.velocity = {10, 0, 0}, .angles = {90, 0, 0}};
-    dt_body body = dt_body_from_pdu(&sent, 8), later = dt_reckon(&body, 8, 1);
+    dt_body body = dt_body_from_pdu(&sent, 8), later;
+    dt_reckon(&body, 8, 1, &later);
     CHECK_VECTOR(later.position, 0, 10, 0, 1e-12);
 }
 

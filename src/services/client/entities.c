@@ -158,6 +158,10 @@ dt_status dt_entities_query(dt_entities *entities, const dt_entity_filter *filte
 static bool convert_block(dt_entities *entities)
 {
     dt_reader *sightings = &entities->sightings;
+    /* The answer is in another core's cache, and each sighting's place depends on the last. */
+    for (size_t at = 0; at < DT_FRAME_BLOCK * sizeof(dt_sighting) * 5 / 4 && at < sightings->left;
+         at += 64)
+        __builtin_prefetch(sightings->at + at);
     size_t count = 0;
     while (count < DT_FRAME_BLOCK && sightings->left >= sizeof(dt_sighting)) {
         const dt_sighting *seen = (const void *)sightings->at;

@@ -103,31 +103,30 @@ static dt_vector curved_path(body_rates rates, dt_vector turn, double t)
     return dt_sum(dt_plus(v, 0.5, a), dt_cross(turn, under_s));
 }
 
-dt_body dt_reckon(const dt_body *body, unsigned algorithm, double t)
+void dt_reckon(const dt_body *body, unsigned algorithm, double t, dt_body *restrict later)
 {
     unsigned traits = traits_of(algorithm);
-    dt_body later = *body;
+    *later = *body;
     dt_vector turn = dt_scaled(body->spin, t);
     dt_rotation turned = body->attitude;
     if (traits & (ROTATES | BODY_AXES))
         turned = dt_rotation_then(body->attitude, dt_rotation_about(turn));
     if (traits & ROTATES)
-        later.attitude = turned;
+        later->attitude = turned;
 
     if (traits & BODY_AXES) {
         body_rates rates = rates_in_body(body);
         if (!(traits & ACCELERATES))
             rates.gain = (dt_vector){0};
-        later.position =
+        later->position =
             dt_sum(body->position, dt_rotate(body->attitude, curved_path(rates, turn, t)));
         rates.velocity = dt_plus(rates.velocity, t, rates.gain);
-        set_world_rates(&later, turned, rates);
+        set_world_rates(later, turned, rates);
     } else if (traits & ACCELERATES) {
-        later.position =
+        later->position =
             dt_plus(body->position, t, dt_plus(body->velocity, t / 2, body->acceleration));
-        later.velocity = dt_plus(body->velocity, t, body->acceleration);
+        later->velocity = dt_plus(body->velocity, t, body->acceleration);
     } else if (traits & MOVES) {
-        later.position = dt_plus(body->position, t, body->velocity);
+        later->position = dt_plus(body->position, t, body->velocity);
     }
-    return later;
 }

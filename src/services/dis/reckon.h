@@ -20,6 +20,6 @@ dt_body dt_body_from_pdu(const dt_motion *sent, unsigned algorithm);
 dt_motion dt_body_to_pdu(const dt_motion *geocentric, unsigned algorithm);
 
 /* The body `seconds` later. Under an algorithm that is not known it stays where it is. */
-dt_body dt_reckon(const dt_body *body, unsigned algorithm, double seconds);
+void dt_reckon(const dt_body *body, unsigned algorithm, double seconds, dt_body *restrict later);
 
 #endif

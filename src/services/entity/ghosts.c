@@ -211,7 +211,7 @@ static void sight(dt_ghosts *ghosts, dt_ghost *ghost, const dt_entity_question *
     if (!seen)
         return;
     ghost->shown_s = now_s;
-    seen->body = dt_track_at(track, now_s, !question->unsmoothed, (dt_part *)(seen + 1));
+    dt_track_at(track, now_s, !question->unsmoothed, &seen->body, (dt_part *)(seen + 1));
     dt_vector position = seen->body.position;
     if (question->cosine > 0 &&
         dt_dot(position, question->axis) < question->cosine * dt_length(position)) {
@@ -242,6 +242,10 @@ void dt_ghosts_answer(dt_ghosts *ghosts, const dt_entity_question *question, dou
             sight(ghosts, ghost, question, now_s, out);
         return;
     }
-    for (size_t i = 0; i < ghosts->count && !out->failed; i++)
+    for (size_t i = 0; i < ghosts->count && !out->failed; i++) {
+        const size_t ahead = 8;
+        if (i + ahead < ghosts->count)
+            __builtin_prefetch(ghosts->all[i + ahead].track.parts);
         sight(ghosts, &ghosts->all[i], question, now_s, out);
+    }
 }

@@ -34,7 +34,8 @@ static void describe(const dt_owners *owners, dt_ghost *ghost, dt_exercise_time 
     dt_part parts[DT_MAX_PARTS];
     dt_pdu_get_state(ghost->pdu, &entity);
     const dt_track *track = dt_ghosts_track(owners->ghosts, ghost);
-    dt_body body = dt_track_at(track, now.seconds, false, parts);
+    dt_body body;
+    dt_track_at(track, now.seconds, false, &body, parts);
     if (now.seconds > ghost->heard_s) {
         dt_motion motion = dt_body_motion(&body);
         entity.motion = dt_body_to_pdu(&motion, entity.algorithm);

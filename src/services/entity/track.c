@@ -70,8 +70,9 @@ static void snap(dt_track *track, dt_state state, double now_s)
 static dt_vector seen_velocity(const dt_track *track, double now_s, dt_vector position)
 {
     const double step_s = 1e-4;
-    dt_vector next = dt_track_at(track, now_s + step_s, true, NULL).position;
-    return dt_scaled(dt_difference(next, position), 1 / step_s);
+    dt_body next;
+    dt_track_at(track, now_s + step_s, true, &next, NULL);
+    return dt_scaled(dt_difference(next.position, position), 1 / step_s);
 }
 
 void dt_track_follow(dt_track *track, dt_state state, double now_s, dt_smoothing smoothing,
@@ -83,7 +84,8 @@ void dt_track_follow(dt_track *track, dt_state state, double now_s, dt_smoothing
     }
     dt_part old_parts[DT_MAX_PARTS];
     size_t old_count = track->part_count;
-    dt_body old = dt_track_at(track, now_s, true, old_parts);
+    dt_body old;
+    dt_track_at(track, now_s, true, &old, old_parts);
     dt_vector old_velocity = seen_velocity(track, now_s, old.position);
 
     snap(track, state, now_s);
@@ -110,29 +112,28 @@ void dt_track_free(dt_track *track)
     *track = (dt_track){0};
 }
 
-dt_body dt_track_at(const dt_track *track, double now_s, bool smoothed, dt_part *parts)
+void dt_track_at(const dt_track *track, double now_s, bool smoothed, dt_body *body, dt_part *parts)
 {
     double since_s = now_s > track->start_s ? now_s - track->start_s : 0;
     double moving_s = track->held ? 0 : since_s, left = 0;
-    dt_body body = dt_reckon(&track->body, track->algorithm, moving_s);
+    dt_reckon(&track->body, track->algorithm, moving_s, body);
 
     if (smoothed && since_s < track->blend_s) {
         double done = since_s / track->blend_s;
         left = 1 - done;
         if (track->smoothing == DT_HERMITE) {
-            body.position = dt_plus(body.position, since_s * left * left, track->velocity_error);
+            body->position = dt_plus(body->position, since_s * left * left, track->velocity_error);
             left *= left * (1 + 2 * done);
         }
-        body.position = dt_plus(body.position, left, track->position_error);
-        body.attitude = dt_rotation_then(body.attitude,
-                                         dt_rotation_about(dt_scaled(track->attitude_error, left)));
+        body->position = dt_plus(body->position, left, track->position_error);
+        body->attitude = dt_rotation_then(
+            body->attitude, dt_rotation_about(dt_scaled(track->attitude_error, left)));
     }
     for (size_t i = 0; parts && i < track->part_count; i++) {
         const dt_track_part *from = &track->parts[i];
         parts[i] = from->part;
-        parts[i].value += (float)(moving_s * from->rate + left * from->error);
+        parts[i].value = from->part.value + (float)(moving_s * from->rate + left * from->error);
     }
-    return body;
 }
 
 static bool parts_differ(const dt_part *a, const dt_part *b, double distance_m, double angle_rad)
@@ -149,8 +150,9 @@ bool dt_tracks_differ(const dt_track *a, const dt_track *b, double now_s, double
                       double angle_deg)
 {
     dt_part a_parts[DT_MAX_PARTS], b_parts[DT_MAX_PARTS];
-    dt_body at_a = dt_track_at(a, now_s, false, a_parts),
-            at_b = dt_track_at(b, now_s, false, b_parts);
+    dt_body at_a, at_b;
+    dt_track_at(a, now_s, false, &at_a, a_parts);
+    dt_track_at(b, now_s, false, &at_b, b_parts);
     dt_rotation between = dt_rotation_then(dt_rotation_inverse(at_a.attitude), at_b.attitude);
     if (a->part_count != b->part_count ||
         dt_length(dt_difference(at_a.position, at_b.position)) > distance_m ||

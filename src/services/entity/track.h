@@ -46,7 +46,7 @@ void dt_track_follow(dt_track *track, dt_state state, double now_s, dt_smoothing
 void dt_track_free(dt_track *track);
 
 /* The body at `now_s`. `parts` has room for the track's, or is NULL. */
-dt_body dt_track_at(const dt_track *track, double now_s, bool smoothed, dt_part *parts);
+void dt_track_at(const dt_track *track, double now_s, bool smoothed, dt_body *body, dt_part *parts);
 
 /* Whether two tracks of one entity differ by more than this at `now_s`. Parts that slide are held
  * to a twentieth of the distance. */
