@@ -42,8 +42,8 @@ typedef struct dt_exercise_time {
     bool frozen;    /* between a Stop/Freeze PDU and a Start/Resume */
 } dt_exercise_time;
 
-/* Asks nothing of the service, so it costs no more than reading a clock. */
-dt_exercise_time dt_entities_time(const dt_entities *entities);
+/* It never runs backwards. It asks nothing of the service, so it costs only a read of the clock. */
+dt_exercise_time dt_entities_time(dt_entities *entities);
 
 /* ---- The frame ---- */
 

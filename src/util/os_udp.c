@@ -98,7 +98,8 @@ char *dt_address_format(char text[DT_ADDRESS_BYTES], dt_address address)
     return text;
 }
 
-static bool find_broadcasting_network(uint32_t host, dt_network *network)
+/* The network that has a broadcast address, where `host` is that or else our own address. */
+static bool find_network(uint32_t host, bool as_broadcast, dt_network *network)
 {
     struct ifaddrs *cards;
     if (getifaddrs(&cards) != 0)
@@ -110,7 +111,8 @@ static bool find_broadcasting_network(uint32_t host, dt_network *network)
         *network =
             (dt_network){from_system(card->ifa_addr).host, from_system(card->ifa_netmask).host};
         /* Networks of one or two addresses have no broadcast. */
-        found = ~network->netmask > 1 && host == (network->host | ~network->netmask);
+        found = ~network->netmask > 1 &&
+                host == (network->host | (as_broadcast ? ~network->netmask : 0));
     }
     freeifaddrs(cards);
     return found;
@@ -121,11 +123,17 @@ bool dt_host_is_broadcast(uint32_t host, dt_network *network)
     dt_network found = {0};
     if (host == DT_HOST_LOOPBACK_BROADCAST)
         found = (dt_network){DT_HOST_LOOPBACK, UINT32_C(0xFF000000)};
-    else if (host != DT_HOST_BROADCAST && !find_broadcasting_network(host, &found))
+    else if (host != DT_HOST_BROADCAST && !find_network(host, true, &found))
         return false;
     if (network)
         *network = found;
     return true;
+}
+
+uint32_t dt_host_broadcast_of(uint32_t own)
+{
+    dt_network network;
+    return find_network(own, false, &network) ? network.host | ~network.netmask : DT_HOST_BROADCAST;
 }
 
 static bool set_option(int fd, int level, int name, int value)

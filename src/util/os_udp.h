@@ -60,6 +60,9 @@ typedef struct dt_network {
  * 255.255.255.255 the network is all zero. `network` may be NULL. */
 bool dt_host_is_broadcast(uint32_t host, dt_network *network);
 
+/* The broadcast address of the network on which this machine is `own`; or 255.255.255.255. */
+uint32_t dt_host_broadcast_of(uint32_t own);
+
 /* The address of this machine from which a datagram to `host` would leave. It sends nothing. */
 dt_status dt_host_route(uint32_t host, uint32_t *from, dt_error *error);
 

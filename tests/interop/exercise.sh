@@ -6,6 +6,7 @@
 port=$((10000 + $$ % 10000))
 next_key=$((0x6C000000 + ($$ % 65536) * 1024))
 started=()
+launcher=() # words to put before entityServ
 trap 'kill "${started[@]}" 2>/dev/null || true; wait' EXIT
 
 # await TEXT FILE
@@ -23,7 +24,7 @@ start_service() {
     printf '%s\n' ESERV_CONFIG_FILE "port $port" "controlShmkey $next_key" \
         "nextShmkey $((next_key + 1))" "deltaShmkey 1" "${@:2}" >"$1/eserv.cfg"
     next_key=$((next_key + 128))
-    entityServ "$1/eserv.cfg" 2>"$1/log" &
+    "${launcher[@]}" entityServ "$1/eserv.cfg" 2>"$1/log" &
     service=$!
     started+=("$service")
     await ready "$1/log"

@@ -126,7 +126,7 @@ TEST(the_entity_service_drops_and_counts_what_it_cannot_use)
     test_pdu good = state_pdu((test_state){1, .position = at(0, 0)}), foreign = good;
     good.bytes[1] = 3;
     test_pdu empty = {0}, cut = good, overlong = good, old = good;
-    test_pdu wild = state_pdu((test_state){2, .position = {NAN}});
+    test_pdu wild = state_pdu((test_state){2, .position = {NAN, 0, 0}});
     cut.size = 100;
     overlong.bytes[8] = 0x36;
     old.bytes[0] = 3;
@@ -184,7 +184,8 @@ TEST(a_silent_entity_times_out_but_not_while_the_exercise_is_frozen)
     exercise *e = exercise_start("timeout 0.3\nsiteId 5\napplicationId 6");
     CHECK_OK(dt_entities_subscribe(e->entities, DT_EVENT_FREEZE | DT_EVENT_RESUME | DT_EVENT_WENT,
                                    &test_error));
-    test_pdu datagram = state_pdu((test_state){1, .algorithm = 2, .position = at(0, 0), {0, 100}});
+    test_pdu datagram =
+        state_pdu((test_state){1, .algorithm = 2, .position = at(0, 0), {0, 100, 0}});
     test_pdu freeze = order_pdu(true, everyone);
     bundle(&datagram, &freeze);
     exercise_send(e, datagram);

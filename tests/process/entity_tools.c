@@ -137,7 +137,8 @@ TEST(what_dtsinks_records_dtsources_replays)
 {
     exercise *e = exercise_start("");
     pid_t sinks = start_sinks("--record heard.pcap --show none");
-    test_pdu sent[] = {state_pdu((test_state){1, .position = {EQUATOR_M}}), blank_pdu(7, 22, 32)};
+    test_pdu sent[] = {state_pdu((test_state){1, .position = {EQUATOR_M, 0, 0}}),
+                       blank_pdu(7, 22, 32)};
     for (size_t i = 0; i < DT_COUNT(sent); i++)
         exercise_send(e, sent[i]);
     EVENTUALLY(5, exercise_status(e, "heard.pdus") == 2);

@@ -16,11 +16,12 @@ TEST(a_written_entity_goes_out_in_the_configured_version_and_local_clients_see_i
         exercise_start("disVersion 7\nexercise 9\nsiteId 5\napplicationId 6\nheartbeat 0.1");
     exercise_listen(e);
     dt_part turret = {.parameter = 4107, .value = 0.5F};
-    dt_entity tank = {.algorithm = DT_RECKON_FPB,
-                      .marking = "OURS",
-                      .motion = {.position = {10, 20, 30}, .velocity = {3, 0, 0}, .angles = {90}},
-                      .parts = &turret,
-                      .part_count = 1};
+    dt_entity tank = {
+        .algorithm = DT_RECKON_FPB,
+        .marking = "OURS",
+        .motion = {.position = {10, 20, 30}, .velocity = {3, 0, 0}, .angles = {90, 0, 0}},
+        .parts = &turret,
+        .part_count = 1};
     CHECK_OK(dt_entities_write_states(e->entities, &tank, 1, &test_error));
     CHECK(tank.id.site == 5 && tank.id.application == 6 && tank.id.number == 1);
 

@@ -68,9 +68,10 @@ TEST(each_smoothing_takes_a_ghost_to_its_new_track_by_its_own_curve)
                               [DT_HERMITE] = {1, 0.84375, 0.5, 0.15625, 0}};
     for (int smoothing = DT_SNAPPING; smoothing <= DT_HERMITE; smoothing++) {
         begin(smoothing, 10);
-        test_pdu first =
-            state_pdu((test_state){1, .algorithm = 2, .velocity = {10}, .euler = {0.2}});
-        test_pdu second = state_pdu((test_state){1, .algorithm = 2, .position = {10, 8}, {10}});
+        test_pdu first = state_pdu(
+            (test_state){1, .algorithm = 2, .velocity = {10, 0, 0}, .euler = {0.2, 0, 0}});
+        test_pdu second =
+            state_pdu((test_state){1, .algorithm = 2, .position = {10, 8, 0}, {10, 0, 0}});
         add_part(&first, AZIMUTH, 3);
         add_part(&second, AZIMUTH, -3); /* the short way is through pi */
         hear_pdu(0, first);
@@ -90,11 +91,12 @@ TEST(each_smoothing_takes_a_ghost_to_its_new_track_by_its_own_curve)
 TEST(hermite_smoothing_keeps_a_ghosts_velocity_through_each_new_pdu)
 {
     begin(DT_HERMITE, 10);
-    hear(0, (test_state){1, .algorithm = 2, .velocity = {10}});
+    hear(0, (test_state){1, .algorithm = 2, .velocity = {10, 0, 0}});
     for (int i = 1; i <= 5; i++) { /* each comes before the last blend has ended */
         double t = 0.2 * i, h = 1e-4;
         dt_vector before = look(t - h)->body.position, at = look(t)->body.position;
-        hear(t, (test_state){1, .algorithm = 2, .position = {i, -i}, .velocity = {-3, 2.0 * i}});
+        hear(t,
+             (test_state){1, .algorithm = 2, .position = {i, -i, 0}, .velocity = {-3, 2.0 * i, 0}});
         dt_vector after = look(t + h)->body.position;
         CHECK_NEAR((after.x - at.x) / h, (at.x - before.x) / h, 0.05);
         CHECK_NEAR((after.y - at.y) / h, (at.y - before.y) / h, 0.05);
@@ -106,9 +108,9 @@ TEST(a_ghost_is_not_smoothed_across_a_long_jump_or_when_asked_not_to_be)
     begin(DT_HERMITE, 10);
     hear(0, (test_state){.number = 1});
     look(0);
-    hear(1, (test_state){1, .position = {600}});
+    hear(1, (test_state){1, .position = {600, 0, 0}});
     CHECK_NEAR(look(1)->body.position.x, 600, 0);
-    hear(2, (test_state){1, .position = {610}});
+    hear(2, (test_state){1, .position = {610, 0, 0}});
     CHECK_NEAR(ask(2, (dt_entity_question){.unsmoothed = true})->body.position.x, 610, 0);
     CHECK_NEAR(look(2)->body.position.x, 600, 0);
 }
@@ -118,7 +120,7 @@ TEST(a_ghost_that_is_heard_during_a_freeze_is_shown_where_it_is)
     begin(DT_HERMITE, 10);
     hear(0, (test_state){.number = 1});
     look(0);
-    test_pdu moved = state_pdu((test_state){1, .position = {5}});
+    test_pdu moved = state_pdu((test_state){1, .position = {5, 0, 0}});
     dt_ghosts_hear(&ghosts, (dt_pdu){moved.bytes, moved.size}, (dt_exercise_time){1, true});
     CHECK_NEAR(look(1)->body.position.x, 5, 0);
 }
@@ -126,7 +128,7 @@ TEST(a_ghost_that_is_heard_during_a_freeze_is_shown_where_it_is)
 TEST(a_ghost_that_says_it_is_frozen_stays_put)
 {
     begin(DT_SNAPPING, 10);
-    hear(0, (test_state){1, .algorithm = 2, .appearance = 1 << 21, .velocity = {10}});
+    hear(0, (test_state){1, .algorithm = 2, .appearance = 1 << 21, .velocity = {10, 0, 0}});
     CHECK_NEAR(look(3)->body.position.x, 0, 0);
 }
 
@@ -145,9 +147,9 @@ TEST(an_update_moves_a_ghost_and_keeps_what_it_does_not_carry)
 {
     begin(DT_SNAPPING, 10);
     test_pdu whole =
-        state_pdu((test_state){1, .algorithm = 5, .acceleration = {2}, .marking = "A"});
-    test_pdu update =
-        update_pdu((test_state){1, .appearance = 24, .position = {100}, {10}, .euler = {1}});
+        state_pdu((test_state){1, .algorithm = 5, .acceleration = {2, 0, 0}, .marking = "A"});
+    test_pdu update = update_pdu(
+        (test_state){1, .appearance = 24, .position = {100, 0, 0}, {10, 0, 0}, .euler = {1, 0, 0}});
     add_part(&whole, 4429, 0.5F);
     add_part(&whole, AZIMUTH, 1);
     add_part(&update, AZIMUTH, 2);
@@ -179,7 +181,7 @@ TEST(a_ghost_ignores_a_late_pdu_but_follows_stamps_that_wrap_or_stay_zero)
         begin(DT_SNAPPING, 10);
         test_context("case %zu", i);
         hear(0, (test_state){1, .stamp = cases[i].first});
-        CHECK_EQ(hear(0.1, (test_state){1, .stamp = cases[i].second, .position = {1}}),
+        CHECK_EQ(hear(0.1, (test_state){1, .stamp = cases[i].second, .position = {1, 0, 0}}),
                  cases[i].expected);
         CHECK_NEAR(look(0.1)->body.position.x, cases[i].expected == DT_HEARD, 0);
     }
@@ -200,7 +202,7 @@ TEST(a_silent_ghost_times_out_and_one_that_stands_still_under_dis_seven_does_so_
     begin(DT_SNAPPING, 10);
     hear(0, (test_state){1, .version = 6});
     hear(0.5, (test_state){2, .version = 7, .velocity = {0, 0, 1}});
-    hear(0, (test_state){3, .version = 7, .velocity = {-0.0}});
+    hear(0, (test_state){3, .version = 7, .velocity = {-0.0, 0, 0}});
     const double times[] = {11.9, 12.1, 12.6, 143.9, 144.1};
     for (size_t i = 0; i < DT_COUNT(times); i++) {
         dt_ghosts_expire(&ghosts, times[i]);
@@ -229,7 +231,7 @@ TEST(a_flood_of_new_ids_meets_the_limit_and_known_ghosts_keep_moving)
     for (uint16_t number = 1; number <= 1000; number++)
         CHECK_EQ(hear(0, (test_state){.number = number}),
                  number <= 100 ? DT_HEARD : DT_HEARD_NO_ROOM);
-    CHECK_EQ(hear(10, (test_state){50, .position = {7}}), DT_HEARD);
+    CHECK_EQ(hear(10, (test_state){50, .position = {7, 0, 0}}), DT_HEARD);
     CHECK_NEAR(ask(10, (dt_entity_question){.id = {7, 8, 50}})->body.position.x, 7, 0);
     dt_ghosts_expire(&ghosts, 13);
     CHECK_EQ(hear(13, (test_state){.number = 1000}), DT_HEARD);
@@ -246,7 +248,7 @@ TEST(the_ghost_table_agrees_with_a_plain_array_as_entities_come_and_go)
     for (int second = 100; second < 300; second++) {
         for (uint32_t i = dt_random_below(&random, 80); i > 0; i--) {
             uint16_t number = (uint16_t)(1 + dt_random_below(&random, IDS));
-            hear(second, (test_state){number, .position = {second}});
+            hear(second, (test_state){number, .position = {second, 0, 0}});
             heard_s[number] = second;
         }
         dt_ghosts_expire(&ghosts, second);
@@ -303,7 +305,8 @@ TEST(an_owned_entity_that_keeps_to_its_course_sends_only_heartbeats)
     begin_owning();
     for (int step = 0; step <= 1100; step++) {
         double t = step / 100.0;
-        write_sends(t, state_pdu((test_state){1, .algorithm = 2, .position = {10 * t}, {10}}));
+        write_sends(
+            t, state_pdu((test_state){1, .algorithm = 2, .position = {10 * t, 0, 0}, {10, 0, 0}}));
         dt_owners_sweep(&owners, at_time(t));
     }
     CHECK_EQ(sent_count, 3);
@@ -317,13 +320,13 @@ TEST(an_owned_entity_is_sent_when_it_passes_a_threshold_or_changes)
 {
     begin_owning();
     CHECK(write_sends(0, state_pdu((test_state){.number = 1})));
-    CHECK(!write_sends(0.1, state_pdu((test_state){1, .position = {0.99}})));
+    CHECK(!write_sends(0.1, state_pdu((test_state){1, .position = {0.99, 0, 0}})));
     CHECK_NEAR(look(0.1)->body.position.x, 0.99, 0);
-    CHECK(write_sends(0.2, state_pdu((test_state){1, .position = {1.01}})));
-    CHECK(
-        !write_sends(0.3, state_pdu((test_state){1, .position = {1}, .euler = {2.9 * DT_DEGREE}})));
-    CHECK(
-        write_sends(0.4, state_pdu((test_state){1, .position = {1}, .euler = {3.1 * DT_DEGREE}})));
+    CHECK(write_sends(0.2, state_pdu((test_state){1, .position = {1.01, 0, 0}})));
+    CHECK(!write_sends(
+        0.3, state_pdu((test_state){1, .position = {1, 0, 0}, .euler = {2.9 * DT_DEGREE, 0, 0}})));
+    CHECK(write_sends(
+        0.4, state_pdu((test_state){1, .position = {1, 0, 0}, .euler = {3.1 * DT_DEGREE, 0, 0}})));
     CHECK(write_sends(0.5, state_pdu((test_state){.number = 1})));
     CHECK(write_sends(0.6, state_pdu((test_state){1, .appearance = 8})));
     CHECK(write_sends(0.7, state_pdu((test_state){1, .appearance = 8, .marking = "B"})));
@@ -339,8 +342,8 @@ TEST(an_owned_entity_is_sent_when_it_passes_a_threshold_or_changes)
 TEST(an_owned_entity_that_stops_without_another_word_is_sent_before_the_heartbeat)
 {
     begin_owning();
-    write_sends(0, state_pdu((test_state){1, .algorithm = 2, .velocity = {2}}));
-    CHECK(!write_sends(1, state_pdu((test_state){1, .algorithm = 2, .position = {2}})));
+    write_sends(0, state_pdu((test_state){1, .algorithm = 2, .velocity = {2, 0, 0}}));
+    CHECK(!write_sends(1, state_pdu((test_state){1, .algorithm = 2, .position = {2, 0, 0}})));
     double t = 1;
     for (int sweeps = 0; sent_count == 1; sweeps++) {
         CHECK(sweeps < 100);

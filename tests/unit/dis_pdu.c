@@ -68,12 +68,9 @@ TEST(a_pdu_with_more_parts_than_its_length_holds_is_malformed)
 
 TEST(a_pdu_with_a_wild_number_is_dropped_and_the_next_in_its_bundle_is_read)
 {
-    const test_state wild[] = {{1, .position = {NAN}},
-                               {1, .position = {0, 0, -1e300}},
-                               {1, .velocity = {0, INFINITY}},
-                               {1, .acceleration = {0, 0, 1e30}},
-                               {1, .euler = {NAN}},
-                               {1, .spin = {0, 0, -INFINITY}}};
+    const test_state wild[] = {{1, .position = {NAN, 0, 0}},      {1, .position = {0, 0, -1e300}},
+                               {1, .velocity = {0, INFINITY, 0}}, {1, .acceleration = {0, 0, 1e30}},
+                               {1, .euler = {NAN, 0, 0}},         {1, .spin = {0, 0, -INFINITY}}};
     test_pdu good = detonation_pdu(1, somewhere);
     for (size_t i = 0; i < DT_COUNT(wild); i++) {
         test_pdu datagram = state_pdu(wild[i]);

@@ -159,6 +159,10 @@ int circle_main(int argc, char **argv)
                                 "Moves entities round a circle. Land ones follow the ground.",
                             .options = options};
     dt_options_parse(&usage, argc, argv);
+    if (strlen(c.marking) >= sizeof((dt_entity){0}).marking)
+        dt_options_refuse(&usage, "--marking: DIS has room for 11 bytes");
+    if (dt_dis_id_key(c.first_id) && (c.first_id.number < 1 || c.first_id.number > LAST_NUMBER))
+        dt_options_refuse(&usage, "--id: an entity's number runs from 1 to %d", LAST_NUMBER);
 
     dt_entity *entities = calloc((size_t)c.count, sizeof *entities);
     dt_status status = entities ? go_round(&s, &c, entities) : dt_fail_memory(&s.error);

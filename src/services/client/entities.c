@@ -59,9 +59,12 @@ const dt_exercise *dt_entities_exercise(const dt_entities *entities)
     return &entities->board->exercise;
 }
 
-dt_exercise_time dt_entities_time(const dt_entities *entities)
+dt_exercise_time dt_entities_time(dt_entities *entities)
 {
-    return dt_board_time(entities->board, dt_clock_ns());
+    /* A reading that straddles a freeze or a resume is out by a moment. */
+    dt_exercise_time now = dt_board_time(entities->board, dt_clock_ns());
+    now.seconds = entities->latest_s = fmax(now.seconds, entities->latest_s);
+    return now;
 }
 
 dt_frame_spec dt_entities_frame_spec(const dt_entities *entities, dt_frame_kind kind)

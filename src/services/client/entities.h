@@ -11,6 +11,7 @@
 struct dt_entities {
     dt_client *client;
     const dt_entity_board *board;
+    double latest_s; /* that the exercise's clock has shown */
     dt_frame *frame;
     char folder[DT_PATH_BYTES];
 

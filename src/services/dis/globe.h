@@ -13,7 +13,7 @@ dt_geodetic dt_geodetic_at(dt_lat_lon place, double height_m);
 dt_lat_lon dt_geodetic_place(const dt_geodetic *geodetic);
 
 /* Finite for any finite place, the poles and the Earth's centre included. */
-dt_geodetic dt_geodetic_of(dt_vector geocentric);
+dt_geodetic dt_geodetic_of(dt_vector p);
 dt_vector dt_geocentric_of(const dt_geodetic *geodetic);
 
 /* East, north and up there, turned clockwise by `bearing`. */

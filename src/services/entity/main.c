@@ -107,6 +107,10 @@ static dt_status join_network(dt_entity_server *server, dt_error *error)
                         exercise->address, exercise->port);
         return status;
     }
+    if (settings.addresses.address % 256 == 255 && strcmp(server->network.delivery, "unicast") == 0)
+        dt_log("%s is not the broadcast address of any of this machine's networks, so no broadcast "
+               "will be heard; `ip address` shows them after \"brd\"",
+               exercise->address);
     dt_host_format(exercise->interface, server->network.out.local.host);
     for (size_t i = 0; i < server->network.ear_count; i++)
         DT_TRY(dt_service_watch(server->service, server->network.ears[i].fd, error));
@@ -144,8 +148,8 @@ static dt_status start(void *state, dt_service *service, dt_error *error)
     server->board->format = DT_ENTITY_FORMAT;
     server->board->exercise = *exercise;
     server->board->clock = dt_clock_ns();
-    dt_log("exercise %u on %s:%u, as %u:%u", exercise->number, exercise->address, exercise->port,
-           exercise->site, exercise->application);
+    dt_log("exercise %u by %s on %s:%u, as %u:%u", exercise->number, server->network.delivery,
+           exercise->address, exercise->port, exercise->site, exercise->application);
     return DT_OK;
 }
 

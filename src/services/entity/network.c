@@ -21,15 +21,22 @@ static dt_status listen_for_address(dt_dis_network *network, const dt_dis_addres
                                     dt_error *error)
 {
     uint32_t address = addresses->address;
-    if (dt_host_is_multicast(address))
+    if (dt_host_is_multicast(address)) {
+        network->delivery = "multicast";
         return listen_on(network, addresses, address, error);
-    if (dt_host_is_broadcast(address, NULL)) {
-        DT_TRY(listen_on(network, addresses, address, error));
-        /* On a real network some simulators use its own broadcast address, and some this one. */
-        return dt_host_is_loopback(address)
-                   ? DT_OK
-                   : listen_on(network, addresses, DT_HOST_BROADCAST, error);
     }
+    if (dt_host_is_broadcast(address, NULL)) {
+        network->delivery = "broadcast";
+        DT_TRY(listen_on(network, addresses, address, error));
+        if (dt_host_is_loopback(address))
+            return DT_OK;
+        /* Some simulators use the network's own broadcast address, and some 255.255.255.255. */
+        uint32_t other = address == DT_HOST_BROADCAST
+                             ? dt_host_broadcast_of(network->out.local.host)
+                             : DT_HOST_BROADCAST;
+        return listen_on(network, addresses, other, error);
+    }
+    network->delivery = "unicast";
     bool own = dt_host_is_loopback(address) && !addresses->interface;
     return listen_on(network, addresses, own ? address : network->out.local.host, error);
 }

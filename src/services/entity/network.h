@@ -16,6 +16,7 @@ typedef struct dt_dis_addresses {
 /* All zero is closed. */
 typedef struct dt_dis_network {
     dt_address to;
+    const char *delivery; /* "broadcast", "multicast" or "unicast" */
     dt_udp out; /* on a port of its own, by which our own broadcasts are known when they return */
     bool open;
     dt_udp ears[DT_MAX_LISTENS + 2];

@@ -15,6 +15,7 @@ static void put_settings(const dt_entity_server *server, dt_json_writer *json)
     const dt_exercise *exercise = &server->exercise;
     dt_json_begin_object(json, "dis");
     dt_json_put_text(json, "address", dt_address_format(text, server->network.to));
+    dt_json_put_text(json, "delivery", server->network.delivery);
     dt_json_put_text(json, "interface", exercise->interface);
     dt_json_put_count(json, "exercise", exercise->number);
     snprintf(text, sizeof text, "%u:%u", exercise->site, exercise->application);
