@@ -1,4 +1,5 @@
-/* Writing a GeoTIFF that the simplest reader can take: little-endian floats in plain strips. */
+/* Writing a GeoTIFF that the simplest reader can take: plain strips of little-endian floats, or
+ * of bytes for classes that fit them. */
 #include "dtdb/formats/crs.h"
 #include "dtdb/formats/tiff.h"
 
@@ -14,6 +15,7 @@ enum {
 typedef struct directory {
     dt_buffer entries, values;
     uint64_t values_at;
+    uint32_t sample_bytes;
 } directory;
 
 /* Takes the values, and empties their buffer. Tags must come in rising order. */
@@ -128,7 +130,8 @@ static void add_place(directory *to, const dtdb_raster *raster)
 
 static void describe(directory *to, const dtdb_raster *raster)
 {
-    uint32_t row_bytes = raster->columns * sizeof(float), strip_rows = 1 + STRIP_BYTES / row_bytes;
+    uint32_t row_bytes = raster->columns * to->sample_bytes,
+             strip_rows = 1 + STRIP_BYTES / row_bytes;
     strip_rows = strip_rows < raster->rows ? strip_rows : raster->rows;
     dt_buffer offsets = {0}, sizes = {0};
     for (uint64_t row = 0; row < raster->rows; row += strip_rows) {
@@ -139,7 +142,7 @@ static void describe(directory *to, const dtdb_raster *raster)
     }
     add_number(to, TAG_WIDTH, TYPE_LONG, raster->columns);
     add_number(to, TAG_HEIGHT, TYPE_LONG, raster->rows);
-    add_number(to, TAG_BITS, TYPE_SHORT, 32);
+    add_number(to, TAG_BITS, TYPE_SHORT, 8 * to->sample_bytes);
     add_number(to, TAG_COMPRESSION, TYPE_SHORT, 1);
     add_number(to, TAG_PHOTOMETRIC, TYPE_SHORT, 1);
     add_tag(to, TAG_STRIP_OFFSETS, TYPE_LONG, &offsets);
@@ -147,14 +150,45 @@ static void describe(directory *to, const dtdb_raster *raster)
     add_number(to, TAG_STRIP_ROWS, TYPE_LONG, strip_rows);
     add_tag(to, TAG_STRIP_BYTES, TYPE_LONG, &sizes);
     add_number(to, TAG_PLANAR, TYPE_SHORT, 1);
-    add_number(to, TAG_SAMPLE_FORMAT, TYPE_SHORT, 3);
+    add_number(to, TAG_SAMPLE_FORMAT, TYPE_SHORT, to->sample_bytes == 1 ? 1 : 3);
     if (raster->axes != DTDB_PIXELS)
         add_place(to, raster);
-    if (dtdb_raster_voids(raster) > 0) {
+    if (to->sample_bytes > 1 && dtdb_raster_voids(raster) > 0) {
         dt_buffer marker = {0};
         dt_put(&marker, "nan", 4);
         add_tag(to, TAG_GDAL_NODATA, TYPE_TEXT, &marker);
     }
+}
+
+/* Adding 2^23 to a whole number leaves it in the low bits. Returns 0 if they all fitted. */
+static inline uint32_t run_to_bytes(const float *restrict posts, size_t count,
+                                    uint8_t *restrict bytes)
+{
+    uint32_t misfits = 0;
+    for (size_t i = 0; i < count; i++) {
+        int32_t byte = (int32_t)(dt_float_bits(posts[i] + 0x1p23f) & 0xFF);
+        misfits |= (float)byte != posts[i];
+        bytes[i] = (uint8_t)byte;
+    }
+    return misfits;
+}
+
+static bool to_bytes(const float *posts, size_t count, uint8_t *bytes)
+{
+    const size_t run = 64; /* a loop of known length becomes vector code */
+    uint32_t misfits = 0;
+    size_t i = 0;
+    for (; i + run <= count; i += run)
+        misfits |= run_to_bytes(posts + i, run, bytes + i);
+    return !(misfits | run_to_bytes(posts + i, count - i, bytes + i));
+}
+
+static uint32_t choose_sample_bytes(const dtdb_sink *sink, uint8_t *row)
+{
+    bool fits = row && sink->options->content == DTDB_CLASSES;
+    for (uint32_t i = 0; fits && i < sink->raster->rows; i++)
+        fits = to_bytes(dtdb_raster_row(sink->raster, i), sink->raster->columns, row);
+    return fits ? 1 : sizeof(float);
 }
 
 static dt_status write_parts(const dtdb_sink *sink, const directory *tags, uint8_t *row,
@@ -172,10 +206,15 @@ static dt_status write_parts(const dtdb_sink *sink, const directory *tags, uint8
     dt_store_le(header + 4, directory_at, 4);
     fwrite(header, 1, sizeof header, sink->stream);
     for (uint32_t i = 0; i < raster->rows; i++) {
-        dtdb_samples_encode(dtdb_raster_row_from_north(raster, i), raster->columns, row);
-        fwrite(row, sizeof(float), raster->columns, sink->stream);
+        const float *posts = dtdb_raster_row_from_north(raster, i);
+        if (tags->sample_bytes == 1)
+            to_bytes(posts, raster->columns, row);
+        else
+            dtdb_samples_encode(posts, raster->columns, row);
+        fwrite(row, tags->sample_bytes, raster->columns, sink->stream);
         dt_progress(sink->observer, "writing", (double)i / raster->rows);
     }
+    fwrite("", 1, dtdb_raster_count(raster) * tags->sample_bytes % 2, sink->stream);
     if (tags->values.size > 0)
         fwrite(tags->values.data, 1, tags->values.size, sink->stream);
     dt_store_le(count, tags->entries.size / 12, sizeof count);
@@ -188,10 +227,11 @@ static dt_status write_parts(const dtdb_sink *sink, const directory *tags, uint8
 dt_status dtdb_write_tiff(const dtdb_sink *sink, dt_error *error)
 {
     const dtdb_raster *raster = sink->raster;
-    directory tags = {.values_at =
-                          HEADER_BYTES + (uint64_t)dtdb_raster_count(raster) * sizeof(float)};
-    describe(&tags, raster);
     uint8_t *row = malloc(raster->columns * sizeof(float));
+    directory tags = {.sample_bytes = choose_sample_bytes(sink, row)};
+    tags.values_at = HEADER_BYTES + (uint64_t)dtdb_raster_count(raster) * tags.sample_bytes;
+    tags.values_at += tags.values_at % 2; /* offsets must be even */
+    describe(&tags, raster);
     dt_status status = write_parts(sink, &tags, row, error);
     free(row);
     dt_buffer_free(&tags.entries);
