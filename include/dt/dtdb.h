@@ -109,7 +109,8 @@ dt_status dtdb_layer_find(const dtdb *db, const char *name, dtdb_layer_id *layer
 
 /* ---- Queries ----
  * Outside the extent the value is 0, the normal (0, 0, -1) and the texture coordinates (0, 0).
- * A query with any sample there fills everything and returns DT_OUTSIDE. */
+ * A query with any sample there fills everything and returns DT_OUTSIDE. A place that is not finite
+ * gives DT_INVALID, and a layer that does not exist DT_NOT_FOUND. */
 
 dt_status dtdb_point(const dtdb *db, dtdb_layer_id layer, double x, double y, float *value);
 
@@ -156,8 +157,8 @@ typedef struct dtdb_sight_line {
 
 typedef struct dtdb_sight_result {
     bool blocked;
-    dt_point at; /* where the line first enters the ground */
-    double z, distance_m;
+    dt_point at;          /* where the line first enters the ground, or else its end */
+    double z, distance_m; /* of that place; the distance is along the line */
 } dtdb_sight_result;
 
 /* Follows the line over the elevation. Returns DT_OUTSIDE if an end is outside the extent, where
@@ -258,6 +259,7 @@ dt_status dtdb_apply(dtdb *db, const dtdb_update *update, dt_error *error);
 
 /* ---- The whole ---- */
 
+/* A change on a tile's west or south edge takes the tile beyond that edge too. */
 typedef struct dtdb_usage {
     uint32_t tiles, records; /* in use, of the spec's max_tiles and max_records */
     uint64_t version;        /* rises with each update */

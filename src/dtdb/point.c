@@ -22,7 +22,7 @@ __attribute__((noinline)) dt_status dtdb_point_anyhow(const dtdb_plane *plane, d
 
 static dt_status point_quickly(const dtdb_plane *plane, double x, double y, float *value)
 {
-    return dtdb_quick_value(plane, x, y, DTDB_ANY_VERSION, value)
+    return dtdb_quick_value(plane, x, y, DTDB_ANY_VERSION, value, NULL)
                ? DT_OK
                : dtdb_point_anyhow(plane, x, y, value);
 }
@@ -33,7 +33,7 @@ static dt_status point_quickly(const dtdb_plane *plane, double x, double y, floa
 __attribute__((target("avx"))) static dt_status point_with_avx(const dtdb_plane *plane, double x,
                                                                double y, float *value)
 {
-    return dtdb_quick_value(plane, x, y, DTDB_ANY_VERSION, value)
+    return dtdb_quick_value(plane, x, y, DTDB_ANY_VERSION, value, NULL)
                ? DT_OK
                : dtdb_point_anyhow(plane, x, y, value);
 }

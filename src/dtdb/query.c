@@ -96,11 +96,17 @@ static bool wants_normals(const dtdb_output *out)
     return out->nx || out->ny || out->nz;
 }
 
-static void put_normal(const dtdb_output *out, size_t index, double x, double y, double z)
+static inline void put_normal(const dtdb_output *out, size_t index, double x, double y, double z)
 {
     put(out->nx, index, out->normal_stride, x);
     put(out->ny, index, out->normal_stride, y);
     put(out->nz, index, out->normal_stride, z);
+}
+
+static inline void put_slope(const dtdb_output *out, size_t index, dt_point slope)
+{
+    double up = 1 / sqrt(1 + slope.x * slope.x + slope.y * slope.y);
+    put_normal(out, index, 0 - slope.x * up, 0 - slope.y * up, up);
 }
 
 static void put_sample(const reading *r, size_t index, const dtdb_place *place,
@@ -109,11 +115,8 @@ static void put_sample(const reading *r, size_t index, const dtdb_place *place,
     const dtdb_output *out = &r->out;
     if (out->z)
         out->z[index * out->vertex_stride] = dtdb_sample_value(r->plane, out->part, place, cell);
-    if (wants_normals(out)) {
-        dt_point slope = dtdb_sample_slope(r->plane, out->part, place, cell);
-        double up = 1 / sqrt(1 + slope.x * slope.x + slope.y * slope.y);
-        put_normal(out, index, 0 - slope.x * up, 0 - slope.y * up, up);
-    }
+    if (wants_normals(out))
+        put_slope(out, index, dtdb_sample_slope(r->plane, out->part, place, cell));
 }
 
 static void read_sample(reading *r, size_t index, dt_point at)
@@ -136,20 +139,51 @@ static void read_sample(reading *r, size_t index, dt_point at)
         note_stale(r, x, y);
 }
 
-static void read_any(reading *r)
+static void read_row(reading *r, line samples, size_t index)
 {
     const dtdb_plane *plane = r->plane;
     uint64_t version = r->version;
     float *z = r->out.z;
-    size_t stride = r->out.vertex_stride, index = 0;
-    bool quick = z && r->out.part == DTDB_VALUE && !wants_normals(&r->out) && version != 0;
-    for (uint32_t row = 0; row < r->area->rows; row++) {
-        line samples = row_of(r->area, row);
-        for (uint32_t i = 0; i < samples.count; i++, index++) {
-            dt_point at = point_on(&samples, i);
-            if (!quick || !dtdb_quick_value(plane, at.x, at.y, version, &z[index * stride]))
-                read_sample(r, index, at);
+    size_t stride = r->out.vertex_stride;
+    bool quick = z && r->out.part == DTDB_VALUE && version != DTDB_ANY_VERSION;
+    for (uint32_t i = 0; i < samples.count; i++, index++) {
+        dt_point at = point_on(&samples, i);
+        if (!quick || !dtdb_quick_value(plane, at.x, at.y, version, &z[index * stride], NULL))
+            read_sample(r, index, at);
+    }
+}
+
+/* The square roots are left for a loop of their own, where they overlap. */
+static void read_row_with_normals(reading *r, line samples, size_t index)
+{
+    const dtdb_output out = r->out;
+    bool quick = out.part == DTDB_VALUE && r->version != DTDB_ANY_VERSION;
+    for (uint32_t first = 0; first < samples.count;) {
+        dt_point slopes[64];
+        uint32_t count = 0;
+        for (float value; quick && count < DT_COUNT(slopes) && first + count < samples.count;
+             count++) {
+            dt_point at = point_on(&samples, first + count);
+            if (!dtdb_quick_value(r->plane, at.x, at.y, r->version, &value, &slopes[count]))
+                break;
+            put(out.z, index + first + count, out.vertex_stride, value);
         }
+        for (uint32_t i = 0; i < count; i++)
+            put_slope(&out, index + first + i, slopes[i]);
+        if (count == 0)
+            read_sample(r, index + first, point_on(&samples, first));
+        first += count > 0 ? count : 1;
+    }
+}
+
+static void read_any(reading *r)
+{
+    for (uint32_t row = 0; row < r->area->rows; row++) {
+        size_t index = (size_t)row * r->area->columns;
+        if (wants_normals(&r->out))
+            read_row_with_normals(r, row_of(r->area, row), index);
+        else
+            read_row(r, row_of(r->area, row), index);
     }
 }
 

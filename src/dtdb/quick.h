@@ -4,7 +4,7 @@
 #define DTDB_QUICK_H
 
 #include "dtdb/lanes.h"
-#include "dtdb/tiles.h"
+#include "dtdb/sample.h"
 
 #define DTDB_ANY_VERSION 0
 
@@ -44,9 +44,9 @@ DTDB_QUICK bool dtdb_quick_cell(const dtdb_plane *plane, uint64_t post, uint64_t
     return false;
 }
 
-/* False for any other read, and unless the tile is as it was at `version`. */
+/* False for any other read, and unless the tile is as it was at `version`. `slope` may be NULL. */
 DTDB_QUICK bool dtdb_quick_value(const dtdb_plane *plane, double x, double y, uint64_t version,
-                                 float *value)
+                                 float *value, dt_point *slope)
 {
     /* dtdb_spot_at, for both axes at once. One unsigned comparison for each turns away the edges,
      * the outside, NaN and other kinds of layer. */
@@ -78,15 +78,26 @@ DTDB_QUICK bool dtdb_quick_value(const dtdb_plane *plane, double x, double y, ui
     dtdb_floats sides = lower + DTDB_PICK(fractions, fractions, 1, 1, 3, 3) * (upper - lower);
     dtdb_floats both = sides + fractions * (DTDB_PICK(sides, sides, 1, 1, 3, 3) - sides);
     *value = both[0] + both[2] * (float)DTDB_UNIT;
+
+    if (slope) {
+        dt_point rise = dtdb_bilinear_slope((double[]){posts[0], posts[1], posts[2], posts[3]},
+                                            fractions[0], fractions[1]);
+        words *= (float)DTDB_UNIT;
+        *slope = dtdb_slope_with_change(
+            plane, (dt_point){rise.x * base_scale[0], rise.y * base_scale[1]},
+            (double[]){words[0], words[1], words[2], words[3]},
+            (dtdb_spot){(uint32_t)post[0] % DTDB_MAX_GRID_SIDE, fractions[2]},
+            (dtdb_spot){(uint32_t)post[2] % DTDB_MAX_GRID_SIDE, fractions[3]});
+    }
     return true;
 }
 
 #else
 
 DTDB_QUICK bool dtdb_quick_value(const dtdb_plane *plane, double x, double y, uint64_t version,
-                                 float *value)
+                                 float *value, dt_point *slope)
 {
-    (void)plane, (void)x, (void)y, (void)version, (void)value;
+    (void)plane, (void)x, (void)y, (void)version, (void)value, (void)slope;
     return false;
 }
 

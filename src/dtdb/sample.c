@@ -13,7 +13,7 @@ static void corner_changes(const dtdb_plane *plane, const dtdb_place *place, con
 {
     for (uint32_t corner = 0; corner < 4; corner++) {
         if (plane->merge == DTDB_ADDITIVE) {
-            changes[corner] = (int32_t)cell[corner] * DTDB_UNIT;
+            changes[corner] = dtdb_word_offset(cell[corner]);
         } else if (cell[corner] == DTDB_UNWRITTEN) {
             changes[corner] = 0;
         } else {
@@ -76,12 +76,5 @@ dt_point dtdb_sample_slope(const dtdb_plane *plane, dtdb_part part, const dtdb_p
 
     double changes[4];
     corner_changes(plane, place, cell, changes);
-    dt_point rise =
-        dtdb_bilinear_slope(changes, place->x.detail.fraction, place->y.detail.fraction);
-    /* Past the last post there is no ground, rather than a cliff down to no change. */
-    if (place->x.detail.post + 1 < plane->detail_posts[DTDB_X])
-        slope.x += rise.x * plane->detail_scale[DTDB_X];
-    if (place->y.detail.post + 1 < plane->detail_posts[DTDB_Y])
-        slope.y += rise.y * plane->detail_scale[DTDB_Y];
-    return slope;
+    return dtdb_slope_with_change(plane, slope, changes, place->x.detail, place->y.detail);
 }

@@ -69,6 +69,19 @@ static inline float dtdb_post_value(const dtdb_plane *plane, dtdb_part part, flo
     return part == DTDB_VALUE ? value : value - base;
 }
 
+/* Adds the slope of a cell of the change to that of the base. Past the last post there is no
+ * ground, rather than a cliff down to no change. */
+static inline dt_point dtdb_slope_with_change(const dtdb_plane *plane, dt_point slope,
+                                              const double changes[4], dtdb_spot x, dtdb_spot y)
+{
+    dt_point rise = dtdb_bilinear_slope(changes, x.fraction, y.fraction);
+    if (x.post + 1 < plane->detail_posts[DTDB_X])
+        slope.x += rise.x * plane->detail_scale[DTDB_X];
+    if (y.post + 1 < plane->detail_posts[DTDB_Y])
+        slope.y += rise.y * plane->detail_scale[DTDB_Y];
+    return slope;
+}
+
 float dtdb_sample_value(const dtdb_plane *plane, dtdb_part part, const dtdb_place *place,
                         const uint32_t cell[4]);
 

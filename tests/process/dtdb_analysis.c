@@ -81,6 +81,8 @@ TEST(viewshed_writes_what_is_seen)
                "ncols 5\nnrows 2\nxllcenter 0\nyllcenter 0\ncellsize 10\n0 0 5 0 30\n0 0 5 0 30\n");
     RUN("dtdb viewshed a.asc out.tif --at 0,0,2");
     CHECK_TEXT(posts_of("out.tif"), "1 1 1 0 1 / 1 1 1 0 1");
+    RUN("dtdb convert out.tif floats.tif && test $(wc -c <floats.tif) -eq $(($(wc -c <out.tif) + "
+        "30))");
     RUN("dtdb viewshed a.asc out.tif --at 0,0,2 --target 9 --radius 35");
     CHECK_TEXT(posts_of("out.tif"), "1 1 1 1 nan / 1 1 1 1 nan");
     RUN_FAILS(1, "outside the terrain", "dtdb viewshed a.asc no.tif --at -5,0,2");

@@ -202,6 +202,30 @@ TEST(every_form_of_query_gives_the_bits_of_a_point_read)
     model_free(m);
 }
 
+TEST(normals_follow_the_slope_of_the_model)
+{
+    model *m = model_make();
+    for (int round = 0; round < 3000; round++) {
+        if (round % 30 == 0)
+            update_at_random(m);
+        const double step =
+            1.0 / 512; /* within the cell, where the model is straight along an axis */
+        double x = dt_random_below(&m->random, 20 * 256) / 256.0;
+        double y = dt_random_below(&m->random, 12 * 256) / 256.0;
+        dtdb_layer_id layer = dt_random_below(&m->random, 2);
+        dt_point at = {extent.x0 + x, extent.y0 + y};
+        float normal[1][3];
+        dtdb_output output = dtdb_output_interlaced(layer, NULL, normal, NULL);
+        CHECK_OK(dtdb_query(m->db, &(dtdb_area){{at, at, at, at}, 1, 1}, &output, 1, &test_error));
+        double z = value_at(m, layer, x, y);
+        CHECK_NEAR(-normal[0][0] / normal[0][2], (value_at(m, layer, x + step, y) - z) / step,
+                   1e-3);
+        CHECK_NEAR(-normal[0][1] / normal[0][2], (value_at(m, layer, x, y + step) - z) / step,
+                   1e-3);
+    }
+    model_free(m);
+}
+
 static bool mark_tile(void *listed, dtdb_window tile)
 {
     ((int *)listed)[tile.row / 16 * 6 + tile.column / 16]++;
