@@ -64,6 +64,11 @@ dt_status dt_host_resolve(const char *text, uint32_t *host, dt_error *error)
     return DT_OK;
 }
 
+dt_status dt_field_parse_host(void *host, char *text, dt_error *error)
+{
+    return dt_host_resolve(text, host, error);
+}
+
 dt_status dt_address_resolve(const char *text, dt_address *address, dt_error *error)
 {
     const char *colon = strrchr(text, ':');

@@ -44,6 +44,9 @@ bool dt_host_parse(const char *text, uint32_t *host);
 /* The same, or a host's name. Returns DT_NOT_FOUND for a name that does not resolve. */
 dt_status dt_host_resolve(const char *text, uint32_t *host, dt_error *error);
 
+/* The same as a dt_field's `parse`. Stores a uint32_t. */
+dt_status dt_field_parse_host(void *host, char *text, dt_error *error);
+
 /* "HOST:PORT", "HOST" or "PORT". The part that is not given is left as it was. */
 dt_status dt_address_resolve(const char *text, dt_address *address, dt_error *error);
 

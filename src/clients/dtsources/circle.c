@@ -90,6 +90,23 @@ static dt_entity entity_number(const circle *c, int index)
     return entity;
 }
 
+/* A few hundred at a time, each placed just before it is written: a state that is late by a tenth
+ * of a second is a metre out, and costs a PDU. */
+static dt_status write_all(source *s, const circle *c, dt_entity *entities, double start_s)
+{
+    const int batch = 256;
+    for (int first = 0; first < c->count; first += batch) {
+        int end = first + batch < c->count ? first + batch : c->count;
+        double travelled_m = (dt_entities_time(s->entities).seconds - start_s) * c->speed_mps;
+        for (int i = first; i < end; i++)
+            entities[i].motion =
+                motion_at(s, c, travelled_m / c->radius_m + 2 * DT_PI * i / c->count);
+        DT_TRY(dt_entities_write_states(s->entities, entities + first, (size_t)(end - first),
+                                        &s->error));
+    }
+    return DT_OK;
+}
+
 static dt_status go_round(source *s, circle *c, dt_entity *entities)
 {
     DT_TRY(source_open(s, &c->centre));
@@ -104,11 +121,7 @@ static dt_status go_round(source *s, circle *c, dt_entity *entities)
     double start_s = dt_entities_time(s->entities).seconds;
     int64_t next_ns = dt_clock_ns(), end_ns = next_ns + (int64_t)(c->seconds * 1e9);
     do {
-        double angle =
-            (dt_entities_time(s->entities).seconds - start_s) * c->speed_mps / c->radius_m;
-        for (int i = 0; i < c->count; i++)
-            entities[i].motion = motion_at(s, c, angle + 2 * DT_PI * i / c->count);
-        DT_TRY(dt_entities_write_states(s->entities, entities, (size_t)c->count, &s->error));
+        DT_TRY(write_all(s, c, entities, start_s));
         next_ns += (int64_t)(1e9 / c->rate_hz);
         if (next_ns < dt_clock_ns())
             next_ns = dt_clock_ns();

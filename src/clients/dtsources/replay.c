@@ -87,22 +87,18 @@ static dt_status send_in_time(void *context, const dt_packet *packet)
                           packet->size, dt_clock_ns() + 5 * DT_SECOND, &r->source.error);
 }
 
-static dt_status parse_host(void *host, char *text, dt_error *error)
-{
-    return dt_host_resolve(text, host, error);
-}
-
 /* A site need not be up to be sent to. */
 static dt_status read_site_address(replay *r)
 {
     char path[DT_PATH_BYTES];
     int port = 3000;
     DT_TRY(dt_path_join(path, r->source.site, "eserv.cfg", &r->source.error));
-    const dt_field fields[] = {{"address", .parse = parse_host, .context = &r->to.host},
-                               {"interface", .parse = parse_host, .context = &r->interface},
-                               {"port", .integer = &port, .min = 1, .max = UINT16_MAX},
-                               {"exercise", .integer = &r->exercise, .max = UINT8_MAX},
-                               {0}};
+    const dt_field fields[] = {
+        {"address", .parse = dt_field_parse_host, .context = &r->to.host},
+        {"interface", .parse = dt_field_parse_host, .context = &r->interface},
+        {"port", .integer = &port, .min = 1, .max = UINT16_MAX},
+        {"exercise", .integer = &r->exercise, .max = UINT8_MAX},
+        {0}};
     dt_config config = {
         .path = path, .heading = "ESERV_CONFIG_FILE", .fields = fields, .skip_unknown = true};
     DT_TRY(dt_config_read(&config, &r->source.error));

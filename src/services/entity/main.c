@@ -28,11 +28,6 @@ static struct {
     .sending = {.position_threshold_m = 1, .angle_threshold_deg = 3, .heartbeat_s = 5},
 };
 
-static dt_status parse_host(void *host, char *text, dt_error *error)
-{
-    return dt_host_resolve(text, host, error);
-}
-
 static dt_status parse_address(void *host, char *text, dt_error *error)
 {
     DT_TRY(dt_host_resolve(text, host, error));
@@ -56,7 +51,7 @@ static const char *const smoothings[] = {"snapping", "linear", "hermite", NULL};
 static const dt_field fields[] = {
     {"address", .parse = parse_address, .context = &settings.addresses.address},
     {"port", .integer = &settings.addresses.port, .min = 1, .max = 65535},
-    {"interface", .parse = parse_host, .context = &settings.addresses.interface},
+    {"interface", .parse = dt_field_parse_host, .context = &settings.addresses.interface},
     {"listen", .parse = parse_listen, .context = &settings.addresses, .repeats = true},
     {"multicastHops", .integer = &settings.addresses.multicast_hops, .min = 1, .max = 255},
     {"receiveBufferBytes", .integer = &settings.addresses.receive_bytes, .min = 4096, .max = 1e9},
