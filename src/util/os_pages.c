@@ -1,18 +1,28 @@
 #define _DEFAULT_SOURCE /* madvise */
 #include "util/os_pages.h"
 
+#include <stdint.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
-void *dt_pages_alloc(size_t bytes)
+#define HUGE_BYTES ((size_t)2 << 20)
+
+void dt_pages_will_fill(void *memory, size_t bytes)
 {
 #if defined(MADV_HUGEPAGE) && !defined(DT_PORTABLE)
-    const size_t huge = (size_t)2 << 20;
-    void *memory;
-    if (bytes >= 4 * huge && posix_memalign(&memory, huge, bytes) == 0) {
-        madvise(memory, bytes, MADV_HUGEPAGE);
-        return memory;
-    }
+    size_t skip = (HUGE_BYTES - (uintptr_t)memory % HUGE_BYTES) % HUGE_BYTES;
+    if (bytes >= skip + HUGE_BYTES)
+        madvise((char *)memory + skip, bytes - skip, MADV_HUGEPAGE);
+#else
+    (void)memory, (void)bytes;
 #endif
-    return malloc(bytes);
+}
+
+void *dt_pages_alloc(size_t bytes)
+{
+    void *memory;
+    if (bytes < 4 * HUGE_BYTES || posix_memalign(&memory, HUGE_BYTES, bytes) != 0)
+        return malloc(bytes);
+    dt_pages_will_fill(memory, bytes);
+    return memory;
 }

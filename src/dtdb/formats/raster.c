@@ -1,5 +1,5 @@
 #include "dtdb/formats/formats.h"
-#include "util/os_memory.h"
+#include "util/os_pages.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -22,7 +22,7 @@ dt_status dtdb_raster_allocate(dtdb_raster *raster, double columns, double rows,
     raster->posts = calloc((size_t)(columns * rows), sizeof *raster->posts);
     if (!raster->posts)
         return dt_fail(error, DT_NO_MEMORY, "no memory for %.0f by %.0f posts", columns, rows);
-    dt_memory_will_fill(raster->posts, (size_t)(columns * rows) * sizeof *raster->posts);
+    dt_pages_will_fill(raster->posts, (size_t)(columns * rows) * sizeof *raster->posts);
     raster->columns = (uint32_t)columns;
     raster->rows = (uint32_t)rows;
     return DT_OK;
