@@ -6,6 +6,7 @@
 #define DT_DTR_H
 
 #include <dt/entity.h>
+#include <dt/fluid.h>
 #include <dt/terrain.h>
 
 #ifdef __cplusplus
@@ -25,12 +26,17 @@ typedef struct dt_dtr {
 
     double seconds; /* of the exercise, since the DTR began. It never goes back */
     bool frozen;    /* the time stands still, and there are no ticks */
+
+    /* As `terrain` and `ground`, for a DTR that uses the Fluid Service; otherwise NULL. */
+    dt_terrain *fluid;
+    const dtdb *water;
 } dt_dtr;
 
 typedef enum dt_dtr_entities {
     DT_DTR_ENTITIES_OPTIONAL = 0, /* for the exercise's time, whenever the service runs */
     DT_DTR_ENTITIES_NEEDED = 1,   /* as when `events` is set: nothing is called without it */
-    DT_DTR_ENTITIES_UNUSED = 2    /* the time is the machine's, and never frozen */
+    DT_DTR_ENTITIES_UNUSED = 2,   /* the time is the machine's, and never frozen */
+    DT_DTR_ENTITIES_WELCOME = 3   /* optional even though `events` is set */
 } dt_dtr_entities;
 
 /* Only `name` is needed.
@@ -59,14 +65,19 @@ typedef struct dt_dtr_spec {
     dt_status (*tick)(dt_dtr *dtr, double elapsed_s, dt_error *error);
     /* Once, at the end, even if `configure` failed. */
     void (*finish)(dt_dtr *dtr);
+
+    /* Nothing is called without the Fluid Service. `fluid_hey_you` implies it, and so does the role
+     * DT_FLUID_ROLE, which is claimed there. */
+    bool uses_fluid;
+    dt_status (*fluid_hey_you)(dt_dtr *dtr, const dt_hey_you *hey_you, dt_error *error);
 } dt_dtr_spec;
 
 /* Adds to a counter that `dtctl status` shows. See dt_client_count. */
 void dt_dtr_count(dt_dtr *dtr, const char *name, uint64_t amount);
 
 /* A DTR's whole `main`, and so the one function of the libraries that prints, catches signals and
- * may exit. It takes [FILE.cfg], --site, --terrain-key, --entity-key, --wait, --check, --help and
- * --version, runs until SIGINT or SIGTERM, and returns the exit status. */
+ * may exit. It takes [FILE.cfg], --site, --terrain-key, --entity-key, --fluid-key, --wait, --check,
+ * --help and --version, runs until SIGINT or SIGTERM, and returns the exit status. */
 int dt_dtr_main(const dt_dtr_spec *spec, int argc, char **argv);
 
 /* All zero reaches the services under the report's keys. */
@@ -79,6 +90,7 @@ typedef struct dt_dtr_options {
     const dt_observer *observer;
     /* Asked each second, and when a signal is caught. NULL never stops. */
     bool (*should_stop)(void);
+    int32_t fluid_key;
 } dt_dtr_options;
 
 /* The loop alone, for a program with a `main` of its own. Returns DT_OK once it is stopped. */

@@ -23,6 +23,7 @@ typedef struct dt_soil {
     double cohesion_kpa, friction_deg, weight_kn_m3; /* of a bank that has not been loosened */
     double repose_deg;                               /* of loose soil */
     double conductivity_w_m_k, heat_capacity_mj_m3_k;
+    double manning_n, infiltration_mm_h;
 } dt_soil;
 
 typedef struct dt_soils dt_soils;

@@ -67,6 +67,8 @@ static dt_status read_table(dt_soils *soils, const char *path, const dt_observer
         {"repose", .real = &r.row.repose_deg, .min = 1, .max = 80},
         {"conducts", .real = &r.row.conductivity_w_m_k, .min = 0.01, .max = 500},
         {"stores", .real = &r.row.heat_capacity_mj_m3_k, .min = 0.01, .max = 10},
+        {"manning", .real = &r.row.manning_n, .max = 1},
+        {"soaks", .real = &r.row.infiltration_mm_h, .max = 1e6},
         {"description", .text = &r.description},
         {0},
     };

@@ -4,6 +4,7 @@
 #include "util/file.h"
 
 #include <math.h>
+#include <string.h>
 #include <unistd.h>
 
 #define RETRY_NS (10 * DT_MS)
@@ -41,7 +42,18 @@ static bool is_stopped(const loop *l)
 
 static bool needs_entities(const loop *l)
 {
-    return l->spec->events != 0 || l->spec->entities == DT_DTR_ENTITIES_NEEDED;
+    return l->spec->entities == DT_DTR_ENTITIES_NEEDED ||
+           (l->spec->events != 0 && l->spec->entities != DT_DTR_ENTITIES_WELCOME);
+}
+
+static bool has_fluid_role(const loop *l)
+{
+    return l->spec->role && strcmp(l->spec->role, DT_FLUID_ROLE) == 0;
+}
+
+static bool needs_fluid(const loop *l)
+{
+    return l->spec->uses_fluid || l->spec->fluid_hey_you || has_fluid_role(l);
 }
 
 static bool is_interruption(dt_status status)
@@ -97,6 +109,14 @@ static void leave_terrain(loop *l)
     l->acting = false;
 }
 
+static void leave_fluid(loop *l)
+{
+    dt_terrain_log_off(l->dtr.fluid);
+    l->dtr.fluid = NULL;
+    l->dtr.water = NULL;
+    l->acting = false;
+}
+
 /* The event in hand loses what it held in the log-on's memory. */
 static void leave_entities(loop *l)
 {
@@ -119,6 +139,18 @@ static dt_status join_terrain(loop *l, dt_error *error)
     dt_status status = l->spec->hey_you ? dt_terrain_subscribe(terrain, true, error) : DT_OK;
     if (status != DT_OK)
         leave_terrain(l);
+    return status;
+}
+
+static dt_status join_fluid(loop *l, dt_error *error)
+{
+    dt_logon logon = logon_under(l, l->options->fluid_key);
+    DT_TRY(dt_fluid_log_on(&logon, &l->dtr.fluid, error));
+    l->dtr.water = dt_terrain_ground(l->dtr.fluid);
+    dt_status status =
+        l->spec->fluid_hey_you ? dt_terrain_subscribe(l->dtr.fluid, true, error) : DT_OK;
+    if (status != DT_OK)
+        leave_fluid(l);
     return status;
 }
 
@@ -155,6 +187,7 @@ static bool leave_what_is_gone(loop *l)
 {
     bool terrain = l->dtr.terrain && is_gone(dt_terrain_client(l->dtr.terrain));
     bool entities = l->dtr.entities && is_gone(dt_entities_client(l->dtr.entities));
+    bool fluid = l->dtr.fluid && is_gone(dt_terrain_client(l->dtr.fluid));
     if (terrain) {
         dt_warn(l->dtr.observer, "the terrain service has stopped; waiting for it to return");
         leave_terrain(l);
@@ -163,7 +196,11 @@ static bool leave_what_is_gone(loop *l)
         dt_warn(l->dtr.observer, "the entity service has stopped; waiting for it to return");
         leave_entities(l);
     }
-    return terrain || entities;
+    if (fluid) {
+        dt_warn(l->dtr.observer, "the fluid service has stopped; waiting for it to return");
+        leave_fluid(l);
+    }
+    return terrain || entities || fluid;
 }
 
 /* Each log-on is made and kept whether or not the other can be, so that events queue up while the
@@ -176,6 +213,8 @@ static dt_status try_to_join(loop *l, dt_error *error)
         entities = join_entities(l, needs_entities(l) ? error : NULL);
     if (!l->dtr.terrain)
         DT_TRY(join_terrain(l, error));
+    if (!l->dtr.fluid && needs_fluid(l))
+        DT_TRY(join_fluid(l, error));
     if (needs_entities(l))
         DT_TRY(entities);
     return l->dtr.entities ? share_frame(l, error) : DT_OK;
@@ -234,8 +273,9 @@ static dt_status take_up_work(loop *l, dt_error *error)
 {
     if (l->role_in_doubt) {
         bool held = true;
+        dt_terrain *service = has_fluid_role(l) ? l->dtr.fluid : l->dtr.terrain;
         if (l->spec->role)
-            DT_TRY(dt_terrain_role_claim(l->dtr.terrain, l->spec->role, &held, error));
+            DT_TRY(dt_terrain_role_claim(service, l->spec->role, &held, error));
         l->start_due |= held && !l->acting;
         l->acting = held;
         l->role_in_doubt = false;
@@ -250,19 +290,21 @@ static dt_status take_up_work(loop *l, dt_error *error)
     return DT_OK;
 }
 
-static dt_status hand_over_hey_yous(loop *l, dt_error *error)
+static dt_status hand_over_hey_yous(loop *l, dt_terrain *service,
+                                    dt_status (*call)(dt_dtr *, const dt_hey_you *, dt_error *),
+                                    dt_error *error)
 {
-    for (int i = 0; i < BATCH; i++) {
+    for (int i = 0; i < BATCH && service; i++) {
         dt_hey_you hey_you;
-        dt_status status = dt_terrain_hey_you(l->dtr.terrain, &hey_you, error);
+        dt_status status = dt_terrain_hey_you(service, &hey_you, error);
         if (status != DT_OK)
             return status == DT_END ? DT_OK : status;
         if (hey_you.kind == DT_HEY_ROLE) {
             l->role_in_doubt = true;
             DT_TRY(take_up_work(l, error));
         }
-        if (l->acting && l->spec->hey_you)
-            DT_TRY(absorb(l, l->spec->hey_you(&l->dtr, &hey_you, error), error));
+        if (l->acting && call)
+            DT_TRY(absorb(l, call(&l->dtr, &hey_you, error), error));
     }
     return DT_OK;
 }
@@ -304,7 +346,8 @@ static dt_status tick_if_due(loop *l, dt_error *error)
 static dt_status sleep_until_news(loop *l, dt_error *error)
 {
     dt_client *clients[] = {dt_terrain_client(l->dtr.terrain),
-                            l->dtr.entities ? dt_entities_client(l->dtr.entities) : NULL};
+                            l->dtr.entities ? dt_entities_client(l->dtr.entities) : NULL,
+                            l->dtr.fluid ? dt_terrain_client(l->dtr.fluid) : NULL};
     int timeout_ms = (int)ceil(fmax(0, fmin(1000 * seconds_to_tick(l), LONGEST_SLEEP_MS)));
     dt_status status = dt_client_wait(clients, DT_COUNT(clients), timeout_ms, error);
     return status == DT_TIMEOUT ? DT_OK : status;
@@ -316,7 +359,8 @@ static dt_status turn(loop *l, dt_error *error)
     DT_TRY(look_for_entities(l, error));
     advance_time(l);
     DT_TRY(take_up_work(l, error));
-    DT_TRY(hand_over_hey_yous(l, error));
+    DT_TRY(hand_over_hey_yous(l, l->dtr.terrain, l->spec->hey_you, error));
+    DT_TRY(hand_over_hey_yous(l, l->dtr.fluid, l->spec->fluid_hey_you, error));
     DT_TRY(hand_over_events(l, error));
     DT_TRY(tick_if_due(l, error));
     advance_time(l);
@@ -359,6 +403,7 @@ dt_status dt_dtr_run(const dt_dtr_spec *spec, const dt_dtr_options *options, dt_
     if (status == DT_OK && !options->check)
         status = serve(&l, &failure);
     leave_entities(&l);
+    leave_fluid(&l);
     leave_terrain(&l);
     if (spec->finish)
         spec->finish(&l.dtr);

@@ -17,6 +17,8 @@ int dt_dtr_main(const dt_dtr_spec *spec, int argc, char **argv)
          .parse = dt_config_parse_key, .context = &options.terrain_key},
         {"entity-key", .argument = "KEY", .help = "the Entity Service's key (0x4000)",
          .parse = dt_config_parse_key, .context = &options.entity_key},
+        {"fluid-key", .argument = "KEY", .help = "the Fluid Service's key (0x6000)",
+         .parse = dt_config_parse_key, .context = &options.fluid_key},
         {"wait", .argument = "SECONDS", .help = "how long the services may take to start (3)",
          .real = &wait_s, .max = 1e6},
         {"check", .help = "report each fault of the configuration, and do no more",
