@@ -47,7 +47,7 @@ $(LIBRARIES):
 define program
 $(BUILD)/$(1): $(call objects,$(2)) $(LIBRARIES)
 	@mkdir -p $$(@D)
-	$$(CC) $$(CFLAGS) -pthread $$(LDFLAGS) -o $$@ $$^ $$(LDLIBS)
+	$$(CC) $$(CFLAGS) -pthread $$(LDFLAGS) -o $$@ $$(filter %.o,$$^) $(LIBRARIES) $$(LDLIBS)
 PROGRAMS += $(BUILD)/$(1)
 endef
 
@@ -69,9 +69,11 @@ $(foreach file,$(wildcard tests/interop/*.c), \
     $(eval $(call program,interop/$(basename $(notdir $(file))),$(file))))
 $(eval $(call program,tests/run,$(call sources,tests/support tests/unit tests/sim tests/process)))
 
+$(BUILD)/bench/many_sites: $(call objects,tests/sim/world.c tests/sim/fake_disk.c)
+
 all: $(filter $(BUILD)/bin/%,$(PROGRAMS))
 
-$(BUILD)/obj/tests/%.o: INCLUDES += -Itests
+$(BUILD)/obj/tests/%.o $(BUILD)/obj/tools/bench/many_sites.o: INCLUDES += -Itests
 $(BUILD)/obj/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(CC) $(LANGUAGE) $(WARNINGS) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<

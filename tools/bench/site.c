@@ -1,5 +1,6 @@
 /* Whole sites: how soon a crater can be read, what idling costs, and what a large terrain takes. */
 #include "support/bench.h"
+#include "support/echo.h"
 
 #include "util/bytes.h"
 #include "util/file.h"
@@ -12,11 +13,7 @@
 #include <dt/terrain.h>
 
 #include <math.h>
-#include <netinet/in.h>
 #include <stdlib.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #define PDU_BYTES 104
 #define MAX_PROCESSES 32
@@ -107,45 +104,6 @@ static double time_crater(const site *s, dt_point at)
     return (double)(dt_clock_ns() - start_ns) / DT_US;
 }
 
-/* Two blocking sockets, connected to each other, with a process that echoes on the far one until it
- * gets an empty datagram. Returns the near one. */
-static int start_echo(pid_t *echo)
-{
-    int ends[2];
-    struct sockaddr_in names[2];
-    bool made = true;
-    for (int i = 0; i < 2; i++) {
-        names[i] =
-            (struct sockaddr_in){.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
-        ends[i] = socket(AF_INET, SOCK_DGRAM, 0);
-        made &=
-            bind(ends[i], (struct sockaddr *)&names[i], sizeof names[i]) == 0 &&
-            getsockname(ends[i], (struct sockaddr *)&names[i], &(socklen_t){sizeof names[i]}) == 0;
-    }
-    for (int i = 0; i < 2; i++)
-        made &= connect(ends[i], (struct sockaddr *)&names[1 - i], sizeof names[i]) == 0;
-    if (!made || (*echo = fork()) < 0)
-        bench_must(dt_fail_errno(&bench_error, "cannot start the echo"));
-    if (*echo == 0) {
-        alarm(120);
-        uint8_t bytes[PDU_BYTES];
-        for (ssize_t size; (size = recv(ends[1], bytes, sizeof bytes, 0)) > 0;)
-            send(ends[1], bytes, (size_t)size, 0);
-        _exit(0);
-    }
-    close(ends[1]);
-    return ends[0];
-}
-
-static double time_round_trip(int near_end)
-{
-    uint8_t bytes[PDU_BYTES] = {0};
-    int64_t start_ns = dt_clock_ns();
-    if (send(near_end, bytes, sizeof bytes, 0) < 0 || recv(near_end, bytes, sizeof bytes, 0) < 0)
-        bench_must(dt_fail_errno(&bench_error, "the echo failed"));
-    return (double)(dt_clock_ns() - start_ns) / DT_US;
-}
-
 static void measure_latency(const site *s)
 {
     enum {
@@ -154,20 +112,17 @@ static void measure_latency(const site *s)
         SAMPLES = TURNS * EACH
     };
     static double craters[SAMPLES], trips[SAMPLES];
-    pid_t echo = 0;
-    int near_end = start_echo(&echo);
+    bench_echo echo = bench_echo_start();
     uint64_t random = 1;
     for (int turn = 0; turn < TURNS; turn++) {
         for (int i = 0; i < EACH; i++)
-            trips[turn * EACH + i] = time_round_trip(near_end);
+            trips[turn * EACH + i] = bench_echo_us(&echo);
         for (int i = 0; i < EACH; i++)
             craters[turn * EACH + i] =
                 time_crater(s, (dt_point){10 * i + dt_random_between(&random, 3, 7),
                                           10 * turn + dt_random_between(&random, 3, 7)});
     }
-    send(near_end, "", 0, 0);
-    waitpid(echo, NULL, 0);
-    close(near_end);
+    bench_echo_stop(&echo);
     bench_ratio("a detonation to a readable crater; a UDP round trip",
                 bench_median(craters, SAMPLES), bench_median(trips, SAMPLES), "us", 20);
 }

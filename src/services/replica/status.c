@@ -42,7 +42,9 @@ static const char *state_of(const dt_replica *replica, const dt_peer *peer)
         return "diverged";
     int order = dt_epoch_compare(peer->epoch, replica->journal.epoch);
     uint64_t ours = dt_replica_tally(replica).count;
-    if (order == 0 && peer->tally.count == ours)
+    /* What is known of a peer is a summary old, so a difference means little at first. */
+    bool lately_in_step = replica->now.steady_ns - peer->in_step_ns < DT_SECOND;
+    if (order == 0 && (lately_in_step || peer->tally.count == ours))
         return "catching up";
     return order < 0 || (order == 0 && peer->tally.count < ours) ? "behind" : "ahead";
 }

@@ -1,0 +1,16 @@
+/* Real sites for benchmarks. */
+#ifndef BENCH_SITES_H
+#define BENCH_SITES_H
+
+#include <dt/terrain.h>
+
+/* A loopback UDP port that was free a moment ago, and the one after it too. */
+int bench_free_port(void);
+
+/* Starts a site's services with no DTR, to be stopped at the exit, and logs on. */
+dt_terrain *bench_site_up(const char *folder);
+
+/* A number in the service's status, such as ("replication", "bytes_sent"). */
+double bench_status_number(dt_terrain *terrain, const char *part, const char *name);
+
+#endif
