@@ -87,7 +87,7 @@ near "$(dtctl query site2 22 15)" 50 0 "the sum of the edits"
 
 ip -n "$lan" link set port3 down
 dtctl edit site1 --rect 100,100,110,110 --add 1
-dtctl edit site3 --rect 100,100,110,110 --add 1
+dtctl edit site3 --rect 100,100,111,111 --add 1
 sleep 1
 near "$(dtctl query site3 105 105)" 1 0 "the ground of a site that is cut off"
 ip -n "$lan" link set port3 up

@@ -34,4 +34,3 @@ plant "a step is applied without the one before it" ledger.c \
 plant "a losing event is not taken back" ledger.c 'item.old_body, UINT32_MAX' 'item.old_body, 0'
 plant "stamps follow the wall clock alone" draft.c 'ledger->highest_stamp + 1' 'time_us'
 plant "a request is not known again" replica.c 'if (*repeated) {' 'if (false) {'
-plant "an old epoch's journal is loaded" journal.c 'if (order < 0)' 'if (false)'

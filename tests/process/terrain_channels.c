@@ -93,7 +93,7 @@ static void put_a_fair_request(dt_buffer *body, uint32_t type, uint64_t *random)
     } else if (type == DT_ASK_WRITE) {
         dt_put_u64(body, dt_random(random));
         dt_put(body, (const uint8_t[17]){0}, 17);
-        dt_update_put(body, &(dtdb_update){patches, 2, &record, 1, 0});
+        dt_update_put(body, &(dtdb_update){patches, 2, &record, 1, 0}, false);
     } else {
         dt_put_string(body, "name");
     }

@@ -279,3 +279,39 @@ TEST(a_restore_that_does_not_fit_leaves_the_ground_as_it_was)
     sim_free(big);
     sim_free(world);
 }
+
+TEST(a_death_at_any_write_of_a_reset_leaves_the_old_ground_or_the_new)
+{
+    history past = make_history();
+    int outcomes[2] = {0};
+    for (int attempt = 0; attempt < 60; attempt++) {
+        rewind_to(&past, past.journal.size);
+        restart(past.site);
+        past.site->disk.writes_to_crash = 1 + attempt % 3; /* the archive, checkpoint or journal */
+        dt_replica_restart(past.site->replica, sim_moment(past.site), NULL, NULL);
+        CHECK(past.site->disk.crashed);
+        restart(past.site);
+        bool is_new = strstr(sim_status(past.site), "\"epoch\":1,") != NULL;
+        CHECK_NEAR(flat_at(past.site, ELEVATION, 5, 5), is_new ? 0 : EDITS, 0);
+        CHECK(!is_new || fake_disk_file(&past.site->disk, "archive/"));
+        outcomes[is_new]++;
+    }
+    CHECK(outcomes[0] > 0 && outcomes[1] > 0);
+    free_history(&past);
+}
+
+TEST(a_store_that_was_full_of_heat_at_its_checkpoint_still_opens_with_its_later_edits)
+{
+    sim_world *world = sim_create(test_seed(), 1, SIM_MESH, flat_spec());
+    sim_site *site = &world->sites[0];
+    site->spec.max_tiles = 1;
+    sim_start(site);
+    CHECK_OK(flat_edit(site, HEAT, DTDB_SET, 5, 5, 30));
+    CHECK_OK(dt_replica_checkpoint(site->replica, sim_moment(site), &test_error));
+    CHECK_OK(flat_edit(site, HEAT, DTDB_REVERT, 5, 5, 0));
+    CHECK_OK(flat_edit(site, ELEVATION, DTDB_ADD, 5, 5, 1));
+    restart(site);
+    CHECK_NEAR(flat_at(site, ELEVATION, 5, 5), 1, 0);
+    CHECK_CONTAINS(site->last_note, "the fading layers did not fit");
+    sim_free(world);
+}

@@ -1,5 +1,7 @@
 #include "services/channel/update_codec.h"
 
+#include "services/channel/planes.h"
+
 /* What a patch holds. */
 enum {
     HAS_AREA = 1,
@@ -49,12 +51,6 @@ void dt_record_get(dt_reader *in, dtdb_record *record)
         memcpy(record->data, data, record->size);
 }
 
-static uint64_t samples_of(const dtdb_patch *patch)
-{
-    return patch->area.rows ? (uint64_t)patch->area.rows * patch->area.columns
-                            : (uint64_t)patch->window.rows * patch->window.columns;
-}
-
 static void put_point(dt_buffer *out, dt_point point)
 {
     dt_put_f64(out, point.x);
@@ -67,26 +63,19 @@ static dt_point get_point(dt_reader *in)
     return (dt_point){x, dt_get_f64(in)};
 }
 
-static void put_plane(dt_buffer *out, const float *plane, uint64_t count, size_t stride)
+/* The shape and layout of a patch's planes. */
+static dt_plane plane_of(const dtdb_patch *patch, bool packed)
 {
-    if (!plane)
-        return;
-    uint8_t *at = dt_buffer_extend(out, count <= SIZE_MAX / 4 ? 4 * count : SIZE_MAX);
-    for (size_t i = 0; at && i < count; i++)
-        dt_store_be32(at + 4 * i, dt_float_bits(plane[i * (stride ? stride : 1)]));
-}
-
-/* `floats` has room for all that the reader holds, so it never moves. */
-static const float *get_plane(dt_reader *in, uint64_t count, dt_buffer *floats)
-{
-    const uint8_t *at = dt_get(in, count <= SIZE_MAX / 4 ? 4 * count : SIZE_MAX);
-    float *plane = at ? dt_buffer_extend(floats, 4 * count) : NULL;
-    for (size_t i = 0; plane && i < count; i++)
-        plane[i] = dt_bits_float(dt_load_be32(at + 4 * i));
+    dt_plane plane = {patch->window.columns, patch->window.rows, patch->stride ? patch->stride : 1,
+                      packed};
+    if (patch->area.rows) {
+        plane.columns = patch->area.columns;
+        plane.rows = patch->area.rows;
+    }
     return plane;
 }
 
-static void put_patch(dt_buffer *out, const dtdb_patch *patch)
+static void put_patch(dt_buffer *out, const dtdb_patch *patch, bool packed)
 {
     dt_put_u32(out, patch->layer);
     dt_put_u8(out, (unsigned)patch->operation < UINT8_MAX ? patch->operation : UINT8_MAX);
@@ -106,15 +95,14 @@ static void put_patch(dt_buffer *out, const dtdb_patch *patch)
         dt_put_u32(out, patch->window.columns);
         dt_put_u32(out, patch->window.rows);
     }
-    uint64_t count = samples_of(patch);
-    put_plane(out, patch->values, count, patch->stride);
-    put_plane(out, patch->x, count, patch->stride);
-    put_plane(out, patch->y, count, patch->stride);
-    if (patch->mask)
-        dt_put(out, patch->mask, count);
+    dt_plane plane = plane_of(patch, packed);
+    dt_plane_put_floats(out, plane, patch->values);
+    dt_plane_put_floats(out, plane, patch->x);
+    dt_plane_put_floats(out, plane, patch->y);
+    dt_plane_put_mask(out, plane, patch->mask);
 }
 
-static dtdb_patch get_patch(dt_reader *in, dt_buffer *floats)
+static dtdb_patch get_patch(dt_reader *in, bool packed, dt_buffer *planes)
 {
     dtdb_patch patch = {.layer = dt_get_u32(in)};
     patch.operation = dt_get_u8(in);
@@ -132,19 +120,19 @@ static dtdb_patch get_patch(dt_reader *in, dt_buffer *floats)
         patch.window.columns = dt_get_u32(in);
         patch.window.rows = dt_get_u32(in);
     }
-    uint64_t count = samples_of(&patch);
-    patch.values = has & HAS_VALUES ? get_plane(in, count, floats) : NULL;
-    patch.x = has & HAS_X ? get_plane(in, count, floats) : NULL;
-    patch.y = has & HAS_Y ? get_plane(in, count, floats) : NULL;
-    patch.mask = has & HAS_MASK ? dt_get(in, count) : NULL;
+    dt_plane plane = plane_of(&patch, packed);
+    patch.values = has & HAS_VALUES ? dt_plane_get_floats(in, plane, planes) : NULL;
+    patch.x = has & HAS_X ? dt_plane_get_floats(in, plane, planes) : NULL;
+    patch.y = has & HAS_Y ? dt_plane_get_floats(in, plane, planes) : NULL;
+    patch.mask = has & HAS_MASK ? dt_plane_get_mask(in, plane, planes) : NULL;
     return patch;
 }
 
-void dt_update_put(dt_buffer *out, const dtdb_update *update)
+void dt_update_put(dt_buffer *out, const dtdb_update *update, bool packed)
 {
     dt_put_varint(out, update->patch_count);
     for (size_t i = 0; i < update->patch_count && !out->failed; i++)
-        put_patch(out, &update->patches[i]);
+        put_patch(out, &update->patches[i], packed);
     dt_put_varint(out, update->record_count);
     for (size_t i = 0; i < update->record_count && !out->failed; i++) {
         dt_put_u32(out, update->records[i].kind);
@@ -153,17 +141,18 @@ void dt_update_put(dt_buffer *out, const dtdb_update *update)
     }
 }
 
-dt_status dt_update_get(dt_reader *in, dt_decoded_update *decoded, dt_error *error)
+dt_status dt_update_get(dt_reader *in, bool packed, dt_decoded_update *decoded, dt_error *error)
 {
     dt_buffer_clear(&decoded->patches);
     dt_buffer_clear(&decoded->records);
-    dt_buffer_clear(&decoded->floats);
-    if (!dt_buffer_reserve(&decoded->floats, in->left))
+    size_t room = packed ? DT_MAX_UNPACKED_BYTES : in->left;
+    if (!dt_buffer_reserve(&decoded->planes, room))
         return dt_fail_memory(error);
+    dt_buffer planes = dt_buffer_over(decoded->planes.data, room); /* so that they never move */
 
     uint64_t patch_count = dt_get_varint(in);
     for (uint64_t i = 0; i < patch_count && !in->failed; i++) {
-        dtdb_patch patch = get_patch(in, &decoded->floats);
+        dtdb_patch patch = get_patch(in, packed, &planes);
         dt_put(&decoded->patches, &patch, sizeof patch);
     }
     uint64_t record_count = dt_get_varint(in);
@@ -173,6 +162,11 @@ dt_status dt_update_get(dt_reader *in, dt_decoded_update *decoded, dt_error *err
         dt_record_get(in, &record);
         dt_put(&decoded->records, &record, sizeof record);
     }
+    if (planes.failed && packed)
+        return dt_fail(
+            error, DT_FULL,
+            "an update that goes to a server may hold %zu bytes of values; send less at a time",
+            room);
     if (!dt_reader_done(in))
         return dt_fail(error, DT_INVALID, "the update's sizes do not match its length");
     if (decoded->patches.failed || decoded->records.failed)
@@ -188,5 +182,5 @@ void dt_decoded_update_free(dt_decoded_update *decoded)
 {
     dt_buffer_free(&decoded->patches);
     dt_buffer_free(&decoded->records);
-    dt_buffer_free(&decoded->floats);
+    dt_buffer_free(&decoded->planes);
 }

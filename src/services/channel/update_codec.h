@@ -6,18 +6,22 @@
 
 #include "util/bytes.h"
 
-/* Leaves out unchanged_since, which means something at one site only. */
-void dt_update_put(dt_buffer *out, const dtdb_update *update);
+/* What the planes of a packed update may come to. Only what is used takes memory. */
+#define DT_MAX_UNPACKED_BYTES ((size_t)64 << 20)
+
+/* `packed` compresses its planes, for the network. It leaves out unchanged_since, which means
+ * something at one site only. */
+void dt_update_put(dt_buffer *out, const dtdb_update *update, bool packed);
 
 /* An update and the memory that it points into. Start from all zero; it can be used again. */
 typedef struct dt_decoded_update {
     dtdb_update update;
-    dt_buffer patches, records, floats;
+    dt_buffer patches, records, planes;
 } dt_decoded_update;
 
 /* Takes the rest of the reader, whose bytes must outlive the update. It checks only the framing:
  * the numbers are for libdtdb to judge. */
-dt_status dt_update_get(dt_reader *in, dt_decoded_update *decoded, dt_error *error);
+dt_status dt_update_get(dt_reader *in, bool packed, dt_decoded_update *decoded, dt_error *error);
 void dt_decoded_update_free(dt_decoded_update *decoded);
 
 void dt_rect_put(dt_buffer *out, dt_rect rect);

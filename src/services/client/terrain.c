@@ -179,7 +179,7 @@ dt_status dt_terrain_write(dt_terrain *terrain, const dtdb_update *update, dt_wr
     dt_put_u64(&body, write->event_key);
     dt_put_u64(&body, update->unchanged_since);
     dt_put_string(&body, cause);
-    dt_update_put(&body, update);
+    dt_update_put(&body, update, false);
     dt_reader reply;
     DT_TRY(dt_connection_finish(terrain->client, DT_UPDATE, DT_ASK_WRITE, &body, &reply, error));
     write->repeated = dt_get_u8(&reply);

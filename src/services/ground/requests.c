@@ -56,7 +56,7 @@ static dt_status write_update(dt_ground *ground, dt_request *request)
     dt_text_copy(author.program, sizeof author.program, dt_session_name(request->session));
     if (body->failed || author.request_id == 0 || request->channel != DT_UPDATE)
         return malformed(request);
-    DT_TRY(dt_update_get(body, &ground->decoded, &request->error));
+    DT_TRY(dt_update_get(body, false, &ground->decoded, &request->error));
     ground->decoded.update.unchanged_since = unchanged_since;
     const char *role = ground->kind->writing_role;
     if (role && ground->decoded.update.patch_count > 0 &&

@@ -1,6 +1,6 @@
 #include "services/replica/draft.h"
 
-#include "services/replica/block.h"
+#include "services/channel/block.h"
 #include "util/clock.h"
 #include "util/rect.h"
 

@@ -7,22 +7,13 @@ dt_status dt_replica_save(dt_replica *replica, dt_buffer *file, dt_error *error)
     return dt_state_write(file, &replica->ledger, replica->journal.epoch, error);
 }
 
-static dt_status commit_unjournalled(dt_ledger *ledger, dt_error *error)
-{
-    DT_TRY(dt_ledger_check_room(ledger, error));
-    size_t change_count;
-    dt_ledger_commit(ledger, &change_count);
-    dt_ledger_finish(ledger);
-    return DT_OK;
-}
-
 static dt_status stage_file(dt_ledger *ledger, const dt_buffer *file, dt_error *error)
 {
     dt_state_reader reader;
     dt_status status = dt_state_open(&reader, file, ledger->db, error);
     if (status != DT_OK)
         return status == DT_END ? DT_DAMAGED : status;
-    DT_TRY(dt_state_stage(&reader, ledger, true, error));
+    DT_TRY(dt_state_load(&reader, ledger, DT_STAGE_ALL, error));
     if (reader.damaged_bytes)
         return dt_fail(error, DT_DAMAGED, "it is damaged at byte %zu", reader.first_damaged);
     if (!reader.complete || reader.sound_end != file->size)
@@ -35,7 +26,7 @@ static dt_status replace_ground(dt_replica *replica, dt_epoch epoch, const dt_bu
 {
     dt_ledger_clear(&replica->ledger);
     DT_TRY(dt_replica_stage_batch(replica, seed, error));
-    DT_TRY(commit_unjournalled(&replica->ledger, error));
+    DT_TRY(dt_ledger_commit_quietly(&replica->ledger, error));
     return dt_journal_checkpoint(&replica->journal, &replica->ledger, epoch, error);
 }
 
@@ -64,10 +55,9 @@ static dt_status enter(dt_replica *replica, dt_epoch epoch, const dt_buffer *see
     if (status == DT_OK) {
         status = replace_ground(replica, epoch, seed, error);
         if (status != DT_OK) {
-            dt_ledger_roll_back(&replica->ledger);
             dt_ledger_clear(&replica->ledger);
             if (stage_file(&replica->ledger, &old, NULL) != DT_OK ||
-                commit_unjournalled(&replica->ledger, NULL) != DT_OK)
+                dt_ledger_commit_quietly(&replica->ledger, NULL) != DT_OK)
                 dt_ledger_roll_back(&replica->ledger);
         }
         announce(replica);

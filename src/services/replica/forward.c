@@ -150,7 +150,7 @@ dt_status dt_forward_update(dt_replica *replica, const dtdb_update *update, cons
     dt_head_put(&made.request, &head);
     dt_put_string(&made.request, author->program);
     dt_put_string(&made.request, author->cause);
-    dt_update_put(&made.request, update);
+    dt_update_put(&made.request, update, true);
     return open_forwarded(replica, made, error);
 }
 
@@ -252,7 +252,7 @@ static dt_status judge(dt_replica *replica, const dt_head *head, dt_reader body,
     dt_get_string(&body, author.program, sizeof author.program);
     dt_get_string(&body, author.cause, sizeof author.cause);
     dt_decoded_update *decoded = &replica->forwarding.decoded;
-    DT_TRY(dt_update_get(&body, decoded, error));
+    DT_TRY(dt_update_get(&body, true, decoded, error));
     return dt_replica_apply(replica, &decoded->update, &author, repeated, error);
 }
 

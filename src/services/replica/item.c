@@ -1,6 +1,6 @@
 #include "services/replica/item.h"
 
-#include "services/replica/block.h"
+#include "services/channel/block.h"
 #include "util/hash.h"
 
 /* So that adding to a version or stamp never wraps. */

@@ -112,7 +112,7 @@ static dt_status blame(const dt_journal *journal, const stored *file, dt_status 
                        dt_error *error)
 {
     dt_error_prefix(error, "%s/%s: ", journal->disk->folder, file->name);
-    if (status == DT_NO_MEMORY || status == DT_UNSUPPORTED || !error)
+    if (status == DT_NO_MEMORY || status == DT_UNSUPPORTED || status == DT_FULL || !error)
         return status;
     return dt_fail(error, status == DT_END ? DT_DAMAGED : status,
                    "%s; put back what was there, or move %s aside to start from the base terrain",
@@ -127,9 +127,8 @@ static dt_status read_stored(const dt_journal *journal, stored *file, dt_error *
     return status == DT_NOT_FOUND ? DT_OK : status;
 }
 
-/* Stages both files as one change, so that only the final ground has to fit. */
-static dt_status stage_both(dt_journal *journal, dt_ledger *ledger, stored *checkpoint, stored *log,
-                            bool with_fading, dt_error *error)
+static dt_status load_both(dt_journal *journal, dt_ledger *ledger, stored *checkpoint, stored *log,
+                           dt_loading how, dt_error *error)
 {
     stored *files[] = {checkpoint, log};
     for (size_t i = 0; i < DT_COUNT(files); i++) {
@@ -147,13 +146,13 @@ static dt_status stage_both(dt_journal *journal, dt_ledger *ledger, stored *chec
                 status = dt_fail(error, DT_DAMAGED, "it is of a later epoch than the checkpoint");
         }
         if (status == DT_OK)
-            status = dt_state_stage(&file->reader, ledger, with_fading, error);
+            status = dt_state_load(&file->reader, ledger, how, error);
         if (status != DT_OK)
             return blame(journal, file, status, error);
         file->is_open = true;
         journal->epoch = file->reader.epoch;
     }
-    return dt_ledger_check_room(ledger, error);
+    return dt_ledger_commit_quietly(ledger, error);
 }
 
 /* Returns whether a copy was kept, so that the file may be replaced. */
@@ -204,20 +203,17 @@ static dt_status load(dt_journal *journal, dt_ledger *ledger, stored *checkpoint
 {
     DT_TRY(read_stored(journal, checkpoint, error));
     DT_TRY(read_stored(journal, log, error));
-    dt_status status = stage_both(journal, ledger, checkpoint, log, true, error);
-    if (status == DT_FULL) {
-        /* The checkpoint may hold heat that had faded, and made room, by the journal's end. */
-        dt_ledger_roll_back(ledger);
-        report(journal, "the fading layers did not fit, and were left out");
-        status = stage_both(journal, ledger, checkpoint, log, false, error);
+    /* In a store that was nearly full, two changes that cancel may not fit one at a time; and the
+     * checkpoint may hold heat that had faded, and made room, by the journal's end. */
+    dt_status status = load_both(journal, ledger, checkpoint, log, DT_COMMIT_EACH_ENTRY, error);
+    for (dt_loading how = DT_STAGE_ALL; status == DT_FULL && how <= DT_STAGE_ALL_BUT_FADING;
+         how++) {
+        dt_ledger_clear(ledger);
+        status = load_both(journal, ledger, checkpoint, log, how, error);
+        if (status == DT_OK && how == DT_STAGE_ALL_BUT_FADING)
+            report(journal, "the fading layers did not fit, and were left out");
     }
-    if (status != DT_OK) {
-        dt_ledger_roll_back(ledger);
-        return status;
-    }
-    size_t change_count;
-    dt_ledger_commit(ledger, &change_count);
-    dt_ledger_finish(ledger);
+    DT_TRY(status);
 
     journal->checkpoint_bytes = checkpoint->contents.size;
     journal->bytes = log->is_open && !log->reader.misfit ? log->reader.sound_end : 0;

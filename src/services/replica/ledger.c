@@ -1,6 +1,6 @@
 #include "services/replica/ledger.h"
 
-#include "services/replica/block.h"
+#include "services/channel/block.h"
 #include "util/rect.h"
 
 #include <stdlib.h>
@@ -316,6 +316,14 @@ void dt_ledger_finish(dt_ledger *ledger)
     forget_staged(ledger);
 }
 
+dt_status dt_ledger_commit_quietly(dt_ledger *ledger, dt_error *error)
+{
+    DT_TRY(dtdb_check_room(ledger->db, &ledger->edits, error));
+    dtdb_commit(ledger->db, &ledger->edits);
+    dt_ledger_finish(ledger);
+    return DT_OK;
+}
+
 void dt_ledger_roll_back(dt_ledger *ledger)
 {
     for (size_t i = ledger->staged_count; i-- > 0;) {
@@ -328,6 +336,7 @@ void dt_ledger_roll_back(dt_ledger *ledger)
 
 void dt_ledger_clear(dt_ledger *ledger)
 {
+    dt_ledger_roll_back(ledger);
     dt_store_clear(&ledger->store);
     dtdb_clear(ledger->db);
 }

@@ -42,9 +42,12 @@ dt_status dt_ledger_check_room(dt_ledger *ledger, dt_error *error);
 const dt_change *dt_ledger_commit(dt_ledger *ledger, size_t *change_count);
 void dt_ledger_finish(dt_ledger *ledger);
 
+/* All three steps, when there is no one to tell. */
+dt_status dt_ledger_commit_quietly(dt_ledger *ledger, dt_error *error);
+
 void dt_ledger_roll_back(dt_ledger *ledger);
 
-/* Empties the store and the database. */
+/* Rolls back, and empties the store and the database. */
 void dt_ledger_clear(dt_ledger *ledger);
 
 /* Whether an item belongs to a layer that fades. */

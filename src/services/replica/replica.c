@@ -17,7 +17,7 @@ dt_replica_options dt_replica_options_default(void)
 {
     return (dt_replica_options){.period_ns = 25 * DT_MS,
                                 .role_timeout_ns = 3 * DT_SECOND,
-                                .repair_bytes_per_second = 12.5e6,
+                                .repair_bytes_per_second = 32e6,
                                 .journal_bytes = (size_t)16 << 20};
 }
 

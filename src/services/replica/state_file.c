@@ -174,8 +174,7 @@ static bool next_entry(dt_state_reader *reader, dt_reader *entry)
     return true;
 }
 
-dt_status dt_state_stage(dt_state_reader *reader, dt_ledger *ledger, bool with_fading,
-                         dt_error *error)
+dt_status dt_state_load(dt_state_reader *reader, dt_ledger *ledger, dt_loading how, dt_error *error)
 {
     for (dt_reader batch; next_entry(reader, &batch);) {
         reader->complete = batch.left == 0;
@@ -186,12 +185,14 @@ dt_status dt_state_stage(dt_state_reader *reader, dt_ledger *ledger, bool with_f
         for (dt_reader item; dt_batch_next(&batch, &item);) {
             dt_reader peek = item;
             dt_head head = dt_head_get(&peek);
-            if (with_fading || !dt_item_fades(ledger->db, &head))
+            if (how != DT_STAGE_ALL_BUT_FADING || !dt_item_fades(ledger->db, &head))
                 DT_TRY(dt_ledger_stage(ledger, item, error));
         }
         if (batch.failed)
             return dt_fail(error, DT_DAMAGED, "the entry before byte %zu is malformed",
                            reader->position);
+        if (how == DT_COMMIT_EACH_ENTRY)
+            DT_TRY(dt_ledger_commit_quietly(ledger, error));
     }
     return DT_OK;
 }

@@ -47,8 +47,14 @@ typedef struct dt_state_reader {
 dt_status dt_state_open(dt_state_reader *reader, const dt_buffer *file, const dtdb *db,
                         dt_error *error);
 
-/* Stages the items of every sound entry. */
-dt_status dt_state_stage(dt_state_reader *reader, dt_ledger *ledger, bool with_fading,
-                         dt_error *error);
+typedef enum dt_loading {
+    DT_COMMIT_EACH_ENTRY, /* takes the least memory, but every ground on the way has to fit */
+    DT_STAGE_ALL,
+    DT_STAGE_ALL_BUT_FADING
+} dt_loading;
+
+/* Takes the items of every sound entry. */
+dt_status dt_state_load(dt_state_reader *reader, dt_ledger *ledger, dt_loading how,
+                        dt_error *error);
 
 #endif

@@ -1,6 +1,6 @@
 /* Ground is smooth, so each word is predicted from its neighbours and only the miss is stored, in
  * an Exp-Golomb code whose order follows the neighbours' misses. */
-#include "services/replica/block.h"
+#include "services/channel/block.h"
 
 enum {
     SIDE = DTDB_TILE_SIDE,
@@ -22,7 +22,7 @@ typedef struct bit_writer {
 } bit_writer;
 
 /* From 1 to 56 bits. */
-static void put_bits(bit_writer *out, uint64_t bits, unsigned count)
+static inline void put_bits(bit_writer *out, uint64_t bits, unsigned count)
 {
     out->held = out->held << count | bits;
     out->count += count;
@@ -31,7 +31,7 @@ static void put_bits(bit_writer *out, uint64_t bits, unsigned count)
     out->count %= 8;
 }
 
-static void put_code(bit_writer *out, uint32_t value, unsigned order)
+static inline void put_code(bit_writer *out, uint32_t value, unsigned order)
 {
     uint64_t raised = value + (UINT64_C(1) << order);
     unsigned length = bit_length(raised), zeros = length - 1 - order;
@@ -49,7 +49,7 @@ typedef struct bit_reader {
 } bit_reader;
 
 /* The next 57 bits or more, at the top. Past the end they are 0. */
-static uint64_t peek(const bit_reader *in)
+static inline uint64_t peek(const bit_reader *in)
 {
     size_t at = in->position / 8;
     if (at + 8 <= in->size)
@@ -60,16 +60,21 @@ static uint64_t peek(const bit_reader *in)
     return dt_load_be64(last) << in->position % 8;
 }
 
-static uint64_t get_bits(bit_reader *in, unsigned count)
+static inline uint64_t get_bits(bit_reader *in, unsigned count)
 {
     uint64_t bits = peek(in) >> (64 - count);
     in->position += count;
     return bits;
 }
 
-static uint32_t get_code(bit_reader *in, unsigned order)
+static inline uint32_t get_code(bit_reader *in, unsigned order)
 {
-    unsigned zeros = 64 - bit_length(peek(in));
+    uint64_t bits = peek(in);
+    unsigned zeros = 64 - bit_length(bits), length = 2 * zeros + 1 + order;
+    if (length <= 57 && zeros + order <= 32) {
+        in->position += length;
+        return (uint32_t)((bits >> (64 - length)) - (UINT64_C(1) << order));
+    }
     if (zeros + order > 32) {
         in->failed = true;
         return 0;
@@ -97,7 +102,7 @@ static unsigned cell_of(unsigned post)
     return (post / SIDE + 2) * PITCH + post % SIDE + 2;
 }
 
-static uint32_t predict(const model *m, unsigned cell)
+static inline uint32_t predict(const model *m, unsigned cell)
 {
     const bool *has = m->present;
     const uint32_t *v = m->values;
@@ -111,13 +116,13 @@ static uint32_t predict(const model *m, unsigned cell)
     return m->last_value;
 }
 
-static unsigned order_at(const model *m, unsigned cell)
+static inline unsigned order_at(const model *m, unsigned cell)
 {
     uint64_t south = m->present[cell - PITCH] ? m->misses[cell - PITCH] : m->last_miss;
     return bit_length((south + m->last_miss) / 4);
 }
 
-static void learn(model *m, unsigned cell, uint32_t value, uint32_t miss)
+static inline void learn(model *m, unsigned cell, uint32_t value, uint32_t miss)
 {
     m->values[cell] = m->last_value = value;
     m->misses[cell] = m->last_miss = miss;

@@ -1,6 +1,6 @@
 /* A tile's 256 words, compressed without loss. docs/wire-format.md describes the bits. */
-#ifndef DT_REPLICA_BLOCK_H
-#define DT_REPLICA_BLOCK_H
+#ifndef DT_CHANNEL_BLOCK_H
+#define DT_CHANNEL_BLOCK_H
 
 #include "dtdb/edits.h"
 #include "util/bytes.h"

@@ -1,7 +1,8 @@
-/* The compression of tiles. */
+/* Tiles and updates as bytes. */
 #include "support/check.h"
 
-#include "services/replica/block.h"
+#include "services/channel/block.h"
+#include "services/channel/update_codec.h"
 #include "util/hash.h"
 
 static size_t round_trip(const uint32_t *words, uint32_t absent)
@@ -57,4 +58,49 @@ TEST(a_sloping_plane_takes_a_fifteenth_of_its_size)
     for (uint32_t post = 0; post < DTDB_TILE_POSTS; post++)
         words[post] = 100001 + 37 * (post % 16) - 11 * (post / 16);
     CHECK(round_trip(words, 0) < sizeof words / 15);
+}
+
+TEST(an_update_comes_back_the_same_plain_or_packed)
+{
+    enum {
+        COLUMNS = 21,
+        ROWS = 35,
+        SAMPLES = COLUMNS * ROWS
+    };
+    static float interlaced[SAMPLES][3];
+    uint8_t mask[SAMPLES];
+    uint64_t random = test_seed();
+    for (size_t i = 0; i < SAMPLES; i++) {
+        interlaced[i][0] = (float)dt_random_between(&random, -1e6, 1e6);
+        interlaced[i][1] = (float)dt_random_between(&random, 0, 1e-9);
+        interlaced[i][2] = (float)(((double)dt_random_below(&random, 99999) - 50000) * DTDB_UNIT);
+        mask[i] = (uint8_t)dt_random_below(&random, 2);
+    }
+    const dtdb_patch patches[] = {
+        {1,
+         DTDB_SET,
+         {-4, 7, COLUMNS, ROWS},
+         .values = &interlaced[0][2],
+         .stride = 3,
+         .mask = mask},
+        {2, DTDB_ADD, .area = {{{1, 2}, {3, 4}, {5, 6}, {7, 8}}, ROWS, COLUMNS}, .constant = 9,
+         .stride = 3, .x = &interlaced[0][0], .y = &interlaced[0][1], .origin = {5e5, 4e6}},
+    };
+    const dtdb_record record = {2000, 8, .box = {1, 2, 3, 4}, .size = 3, .data = "abc"};
+    for (int packed = 0; packed < 2; packed++) {
+        dt_buffer bytes = {0};
+        dt_update_put(&bytes, &(dtdb_update){patches, 2, &record, 1, 0}, packed);
+        dt_decoded_update back = {0};
+        dt_reader in = dt_reader_over(bytes.data, bytes.size);
+        CHECK_OK(dt_update_get(&in, packed, &back, &test_error));
+        const dtdb_patch *got = back.update.patches;
+        CHECK(got[0].window.column == -4 && got[1].area.corners[3].y == 8 && !got[1].values);
+        CHECK(got[1].constant == 9 && got[1].origin.y == 4e6 &&
+              back.update.records->data[2] == 'c');
+        for (size_t i = 0; i < SAMPLES; i++)
+            CHECK(got[0].values[i] == interlaced[i][2] && got[0].mask[i] == mask[i] &&
+                  got[1].x[i] == interlaced[i][0] && got[1].y[i] == interlaced[i][1]);
+        dt_decoded_update_free(&back);
+        dt_buffer_free(&bytes);
+    }
 }
