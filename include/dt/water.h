@@ -71,7 +71,7 @@ typedef struct dt_water_options {
     uint64_t max_cells; /* the budget; 0: DT_WATER_DEFAULT_CELLS */
     uint32_t threads;   /* 0: one. The results are the same for any number */
     bool never_skip;    /* compute still water too, to measure the kernel */
-    bool plain_c;       /* use no vector code */
+    uint32_t max_lanes; /* of vector code: 1 is plain C, 8 is up to AVX2; 0: the widest there is */
 } dt_water_options;
 
 /* The grid starts dry. */
@@ -161,6 +161,7 @@ typedef struct dt_water_balance {
     uint64_t steps, cell_updates;
     uint64_t cells, moving_cells; /* in memory now, and computed in the last step */
     bool held_back;               /* the budget of cells is holding water back now */
+    uint32_t lanes;               /* of the kernel that runs; 0 in the flat model */
 } dt_water_balance;
 
 dt_water_balance dt_water_measure(const dt_water *water);

@@ -155,6 +155,8 @@ dt_status dt_water_create(const dt_water_options *options, dt_water **water, dt_
         settled.threads = 1;
 
     switch (settled.model) {
+    case DT_WATER_SHALLOW:
+        return dt_shallow_create(&settled, water, error);
     case DT_WATER_FLAT:
         return dt_flat_create(&settled, water, error);
     default:
