@@ -97,7 +97,7 @@ static inline size_t take_number(bit_reader *in, uint32_t entry)
     return (entry >> 16) + extra;
 }
 
-static uint32_t literal_meaning(unsigned symbol)
+static inline uint32_t literal_meaning(unsigned symbol)
 {
     if (symbol < END_OF_BLOCK)
         return symbol << 16 | LITERAL;
@@ -120,30 +120,45 @@ static void fill(uint32_t *table, unsigned table_bits, unsigned code, unsigned l
         table[code] = entry;
 }
 
-static inline bool build(uint32_t *table, unsigned bits, const uint8_t *lengths, unsigned count,
-                         uint32_t (*meaning)(unsigned))
+/* Chains the symbols of each length: from firsts[length], by `nexts`, to `count`. */
+static void chain(const uint8_t *lengths, unsigned count, uint16_t *firsts, uint16_t *nexts)
 {
-    uint16_t codes[FIXED_LITERALS];
+    for (unsigned length = 0; length <= LONGEST_CODE; length++)
+        firsts[length] = (uint16_t)count;
+    for (unsigned symbol = 0; symbol < count; symbol++) {
+        nexts[symbol] = firsts[lengths[symbol]];
+        firsts[lengths[symbol]] = (uint16_t)symbol;
+    }
+}
+
+/* A file may have new codes every few kilobytes, so this must be quick too. The table doubles for
+ * each length, which repeats the shorter codes in all of their places. */
+static inline __attribute__((always_inline)) bool build(uint32_t *table, unsigned bits,
+                                                        const uint8_t *lengths, unsigned count,
+                                                        uint32_t (*meaning)(unsigned))
+{
+    uint16_t codes[FIXED_LITERALS], firsts[LONGEST_CODE + 1], nexts[FIXED_LITERALS];
     if (assign_codes(lengths, count, codes) < 0)
         return false;
-    for (unsigned i = 0; i < 1U << bits; i++)
-        table[i] = UNUSED;
+    chain(lengths, count, firsts, nexts);
+    table[0] = UNUSED;
+    for (unsigned length = 1; length <= bits; length++) {
+        memcpy(table + (1U << (length - 1)), table, sizeof *table << (length - 1));
+        for (unsigned symbol = firsts[length]; symbol < count; symbol = nexts[symbol])
+            table[codes[symbol]] = meaning(symbol) + length * 0x101;
+    }
 
     unsigned more_bits = LONGEST_CODE - bits, used = 1U << bits;
-    for (unsigned symbol = 0; symbol < count; symbol++) {
-        unsigned length = lengths[symbol], code = codes[symbol];
-        if (length > bits) {
-            uint32_t *link = &table[code & ((1U << bits) - 1)];
+    for (unsigned rest = 1; rest <= more_bits; rest++) {
+        for (unsigned symbol = firsts[bits + rest]; symbol < count; symbol = nexts[symbol]) {
+            uint32_t *link = &table[codes[symbol] & ((1U << bits) - 1)];
             if (!(*link & LINK)) {
                 *link = used << 16 | LINK;
                 fill(table + used, more_bits, 0, 0, UNUSED);
                 used += 1U << more_bits;
             }
-            length -= bits;
-            fill(table + (*link >> 16), more_bits, code >> bits, length,
-                 meaning(symbol) + length * 0x101);
-        } else if (length > 0) {
-            fill(table, bits, code, length, meaning(symbol) + length * 0x101);
+            fill(table + (*link >> 16), more_bits, codes[symbol] >> bits, rest,
+                 meaning(symbol) + rest * 0x101);
         }
     }
     return true;

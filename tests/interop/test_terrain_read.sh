@@ -101,3 +101,5 @@ gdal_translate -q turned.vrt turned.tif
 refused "rotated" turned.tif
 gdal_translate -q -gcp 0 0 10 90 -gcp 150 0 160 95 -gcp 0 77 12 10 lidar.tif points.tif
 refused "control points" points.tif
+printf 'x,y,z\n0,0,1\n1.37,5.2,2\n9.11,2.05,3\n4.4,7.93,4\n' >scattered.csv
+refused "no regular" scattered.csv

@@ -141,6 +141,9 @@ TEST(header_that_claims_too_much_is_refused_in_little_memory)
                   "past the limit");
     CHECK_REFUSED(try_tiff((tiff_recipe){.tile = 16, .more = {TAG(322, 1e9)}}), DT_DAMAGED,
                   "do not suit");
+    CHECK_REFUSED(try_tiff((tiff_recipe){.more = {TAG(256, 30000), TAG(257, 30000), TAG(278, 30000),
+                                                  TAG(273, 0), TAG(279, 0)}}),
+                  DT_FULL, "leaves out");
     write_raw("a.pgm", "P5 30000 30000 255\n", tiny, 8, 1, true);
     CHECK_REFUSED(grid_try_read("a.pgm"), DT_DAMAGED, "claims 30000 by 30000");
     write_raw("a.flt", "", tiny, 32, 3, false);

@@ -175,6 +175,8 @@ TEST(xyz_that_is_no_grid_is_refused)
     CHECK_REFUSED(try_typed("0 0 1\n1 0 2\n0 1 3\n1 1"), DT_DAMAGED,
                   "grid:4: \"1 1\" is not x, y and z");
     CHECK_REFUSED(try_typed("0 0 1\n1 0 2\n"), DT_DAMAGED, "one line");
+    CHECK_REFUSED(try_typed("x,y,z\nca. 0,0,1\n1,0,2\n0,1,3\n1,1,4\n"), DT_DAMAGED, "grid:2: ");
+    CHECK_REFUSED(try_typed("x,y,z\n\"1,000.5\",0,1\n"), DT_UNSUPPORTED, "thousands marks");
 }
 
 TEST(prj_of_any_dialect_places_a_transverse_mercator_grid_in_feet)

@@ -68,7 +68,9 @@ static dt_status store_column(const uint8_t *record, size_t size, uint32_t colum
         sum += record[i];
     if (record[0] != SENTINEL || sum != dt_load_be32(record + size - CHECKSUM_BYTES))
         return dt_fail(error, DT_DAMAGED,
-                       "column %u is damaged: its checksum is wrong; fetch it again", column);
+                       "column %u is damaged: its checksum is wrong; fetch it again, or take it as "
+                       "it is through gdal_translate",
+                       column);
     for (size_t row = 0; row < raster->rows; row++)
         dtdb_raster_row(raster, row)[column] =
             height_of(dt_load_be16(record + COLUMN_HEAD_BYTES + 2 * row));

@@ -36,7 +36,8 @@ static dt_status refuse_unknown(const dtdb_source *source, dt_error *error)
         {"PK\x03\x04", "a zip archive", "unzip"},
         {"\x1F\x8B", "a gzip file", "gunzip -k"},
         {"LASF", "a LAS point cloud",
-         "pdal translate --writers.gdal.resolution=1 -o converted.tif -i"},
+         "pdal translate --writers.gdal.resolution=1 --writers.gdal.output_type=min "
+         "-o converted.tif -i"},
         {"\xFF\xD8\xFF", "JPEG", NULL},
         {"\xFF\x4F\xFF\x51", "JPEG 2000", NULL},
         {"EHFA_HEADER", "ERDAS Imagine", NULL},
@@ -69,7 +70,11 @@ static dt_status refuse_unknown(const dtdb_source *source, dt_error *error)
     if (strcasecmp(ending, ".bil") == 0 || strcasecmp(ending, ".flt") == 0 ||
         strcasecmp(ending, ".raw") == 0 || strcasecmp(ending, ".r16") == 0)
         return dt_fail(error, DT_NOT_FOUND, "a raw grid needs its .hdr file beside it");
-    return dtdb_source_refuse(source, "this format, which is none that we know", "", error);
+    return dtdb_source_refuse(source,
+                              *source->text ? "this text as a grid (XYZ needs x, y and z on each "
+                                              "line, as plain numbers with no thousands marks)"
+                                            : "this format, which is none that we know",
+                              "", error);
 }
 
 static void swap(float *a, float *b)

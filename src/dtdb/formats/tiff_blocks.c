@@ -16,6 +16,7 @@ enum {
 };
 
 #define SMALL_BLOCK_BYTES (64 << 20) /* a tile up to this size may be larger than its image */
+#define SPARSE_BYTES (256 << 20)     /* an image up to this size may leave out any blocks */
 #define LARGE_BYTES (4 << 20)        /* worth threads, or giving back early */
 
 typedef struct tiff_image {
@@ -178,6 +179,12 @@ static dt_status check_blocks(const tiff_image *image, size_t rows, dt_error *er
                            "its header claims more posts than block %zu, of %.0f bytes, can hold",
                            i, size);
     }
+    double all = (double)rows * (double)image->across * (double)image->row_bytes;
+    if (all > fmax(SPARSE_BYTES, file_size * DT_LZW_MOST))
+        return dt_fail(error, DT_FULL,
+                       "it leaves out nearly all of its blocks, which would take %.0f MB; crop it "
+                       "with gdal_translate -projwin",
+                       all / 0x1p20);
     return DT_OK;
 }
 

@@ -152,12 +152,8 @@ static size_t find_first_point(const dtdb_source *source, dialect *found)
         char *end = line + strcspn(line, "\r\n"),
              *next = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
         *end = '\0';
-        double first;
         if (!is_empty(line) && find_dialect(line, headings, found))
             return number;
-        if (dt_scan_real(line + strspn(line, " \t"), end, &first) &&
-            !strpbrk(line, "abcdfghijklmnopqrstuvwxyz"))
-            return 0; /* numbers, so no title; but no point either */
         if (line[strspn(line, " \t,;")] && (*line != '#' || !*headings || *headings == '#'))
             headings = line;
         line = next;
@@ -284,13 +280,27 @@ static dt_status store_point(dtdb_raster *raster, const double point[3], dt_erro
     return DT_OK;
 }
 
+/* And not a first point with a fault in it, which has numbers in most of its fields. */
+static bool is_title(const char *line, char mark)
+{
+    fields parts;
+    split_at(line, mark, &parts);
+    size_t numbers = 0;
+    for (size_t i = 0; i < parts.count; i++) {
+        double value;
+        numbers += dtdb_text_number(parts.starts[i], parts.lengths[i], &value) && !isnan(value);
+    }
+    return 2 * numbers <= parts.count;
+}
+
 static dt_status read_points(dtdb_text *text, void *context, dt_error *error)
 {
     xyz_file *file = context;
     while (dtdb_text_skip(text)) {
         char *line;
         DT_TRY(dtdb_text_line(text, &line, error));
-        if (text->source->line < file->first_line || is_empty(line))
+        if (is_empty(line) ||
+            (text->source->line < file->first_line && is_title(line, file->dialect.mark)))
             continue;
         double point[3];
         size_t count;
