@@ -76,6 +76,7 @@ typedef struct dtdb_spec {
     double texture_scale_s, texture_scale_t;
     uint32_t max_tiles; /* of all layers together */
     uint32_t max_records;
+    int32_t epsg; /* the code that the elevation came with, to label exports; or 0 */
 } dtdb_spec;
 
 dtdb_spec dtdb_spec_default(void);

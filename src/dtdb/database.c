@@ -59,6 +59,7 @@ static dt_status store_spec(const dtdb_spec *spec, const dtdb_layout *layout, ch
     header->temporary_surface = spec->temporary_surface;
     header->max_tiles = spec->max_tiles;
     header->max_records = spec->max_records;
+    header->epsg = spec->epsg;
     DTDB_POKE(header->version, 1);
     DTDB_RELEASE(header->magic, DTDB_MAGIC);
     return DT_OK;
@@ -97,7 +98,8 @@ static void load_spec(dtdb *db, uint32_t layer_count)
                            .texture_scale_s = header->texture_scale_s,
                            .texture_scale_t = header->texture_scale_t,
                            .max_tiles = header->max_tiles,
-                           .max_records = header->max_records};
+                           .max_records = header->max_records,
+                           .epsg = header->epsg};
     static const float not_found_yet;
     for (dtdb_layer_id id = 0; id < layer_count; id++) {
         const dtdb_stored_layer *stored = &stored_layers(db)[id];

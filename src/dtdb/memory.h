@@ -39,8 +39,9 @@ typedef struct dtdb_header {
     dt_placement placement;
     double texture_scale_s, texture_scale_t;
     uint32_t temporary_surface, max_tiles, max_records;
-    char gap_0[4]; /* the gaps keep what changes at different rates on different cache lines */
+    int32_t epsg;
 
+    /* The gaps keep what changes at different rates on different cache lines. */
     _Atomic uint64_t version; /* of the last update that is complete */
     dtdb_pool tiles, records;
     char gap_1[24];

@@ -273,6 +273,7 @@ void write_png(const char *path, const dtdb_raster *raster, png_recipe recipe)
     for (int pass = 1; pass <= (recipe.interlaced ? 7 : 1); pass++)
         put_png_pass(&plain, raster, recipe, pass);
     pack(&plain, 8, &packed);
+    CHECK(packed.data && packed.size > 5);
     dt_put(&file, "\x89PNG\r\n\x1A\n", 8);
     put_chunk(&file, "IHDR", header, sizeof header);
     put_chunk(&file, "IDAT", packed.data, 5);

@@ -160,6 +160,23 @@ TEST(config_takes_the_extent_and_place_of_its_elevation_file_unless_it_gives_its
     dtdb_close(db);
 }
 
+TEST(export_is_labelled_with_the_elevation_files_own_system_until_it_is_moved)
+{
+    dtdb_raster *base = grid_of(tilted, 500000, 4000000, 2, 3, 3);
+    base->epsg = 3035;
+    grid_write(base, "base.tif");
+    for (int moved = 0; moved < 2; moved++) {
+        dtdb *db = open_config(moved ? "elevation_data_file base.tif\norigin 1 2"
+                                     : "elevation_data_file base.tif");
+        dtdb_raster sample;
+        CHECK_OK(dtdb_raster_sample(db, &(dtdb_sampling){0}, NULL, &sample, &test_error));
+        grid_write(&sample, "out.tif");
+        CHECK_EQ(grid_read("out.tif")->epsg, moved ? 0 : 3035);
+        dtdb_raster_free(&sample);
+        dtdb_close(db);
+    }
+}
+
 TEST(config_lays_a_class_map_of_another_extent_cell_for_cell)
 {
     write_text("soil.asc",
@@ -169,6 +186,17 @@ TEST(config_lays_a_class_map_of_another_extent_cell_for_cell)
     CHECK(value_at(db, 1, 0.1, 0.1) == 4 && value_at(db, 1, 4.9, 4.9) == 4);
     CHECK(value_at(db, 1, 5.1, 4.9) == 7 && value_at(db, 1, 4.9, 5.1) == 2);
     CHECK(value_at(db, 1, 10, 9.9) == 9 && value_at(db, 1, 5, 10.1) == 5);
+    dtdb_close(db);
+}
+
+TEST(config_keeps_the_edges_of_a_class_map_that_is_out_of_step_with_the_extent)
+{
+    write_text("soil.asc",
+               "ncols 2\nnrows 3\nxllcorner -4\nyllcorner -1\ncellsize 8\n1 2\n3 4\n5 6\n");
+    dtdb *db = open_config(CLOCKWISE "elevation_constant 0\nattribute_key 1\nattribute_name soil\n"
+                                     "data_file soil.asc\nsurface_rep bitmap\n");
+    CHECK(value_at(db, 1, 3.75, 6.75) == 5 && value_at(db, 1, 4.25, 7.25) == 4);
+    CHECK(value_at(db, 1, 3.75, 15.25) == 1 && value_at(db, 1, 10, 20) == 2);
     dtdb_close(db);
 }
 

@@ -97,7 +97,7 @@ static void race(const char *what, char *path, const char *options, double targe
 {
     bench_run("gdal_translate -q -a_nodata -9999 %s big.tif %s", options, path);
     bool tiff = strstr(path, ".tif");
-    double ours_s, gdal_s, ours_again_s, threaded_s = INFINITY;
+    double ours_s, gdal_s, ours_again_s = 0, threaded_s = INFINITY;
     gdal.set_option("GDAL_NUM_THREADS", NULL);
     bench_pair(read_with_ours, read_with_gdal, path, tiff ? 5 : 3, &ours_s, &gdal_s);
     gdal.set_option("GDAL_NUM_THREADS", "ALL_CPUS");

@@ -330,6 +330,7 @@ static void place(spec_loader *loader, const dtdb_raster *ground)
                         "origin is set too, on line %u; keep one of them", loader->origin_line);
     spec->placement = loader->origin_line ? dt_placement_origin(loader->origin, ground->south_west)
                                           : ground->placement;
+    spec->epsg = loader->origin_line || loader->zone_line ? 0 : ground->epsg;
     if (loader->has_geoid_offset)
         spec->placement.geoid_offset_m = loader->geoid_offset_m;
 }

@@ -115,7 +115,7 @@ static dt_status read_text(dtdb_text *text, void *context, dt_error *error)
         return dt_fail(error, DT_DAMAGED,
                        "%sit has %zu numbers; its header calls for %zu, or %zu with x and y",
                        total < count ? "cut short: " : "", total, count, 3 * count);
-    walk->numbers = total / count;
+    walk->numbers = total == count ? 1 : 3;
     return DT_OK;
 }
 

@@ -46,7 +46,8 @@ bool dtdb_is_dted(const dtdb_source *source)
 static double angle_at(const uint8_t *text, const char *hemispheres)
 {
     double size = digits_at(text, 3) + digits_at(text + 3, 2) / 60 + digits_at(text + 5, 2) / 3600;
-    return text[7] == hemispheres[0] ? size : text[7] == hemispheres[1] ? 0 - size : NAN;
+    char half = (char)text[7];
+    return half == hemispheres[0] ? size : half == hemispheres[1] ? 0 - size : NAN;
 }
 
 /* A sign and a size. Some writers use two's complement, which gives depths that no sea has. */

@@ -169,6 +169,9 @@ dt_status dtdb_read_raw(const dtdb_source *source, const dtdb_raw_layout *layout
 
 /* ---- The formats ---- */
 
+#define DTDB_NATIVE_NAME "DT grid"
+#define DTDB_DATA_NAME "DTDB data"
+
 typedef bool dtdb_recogniser(const dtdb_source *source);
 typedef dt_status dtdb_reader(dtdb_source *source, dtdb_raster *raster, dt_error *error);
 

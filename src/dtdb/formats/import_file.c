@@ -25,7 +25,7 @@ static void convert_values(const dtdb_import_job *job, const char *path, dtdb_ra
 {
     const dtdb_import *import = job->import;
     bool heights = import->content == DTDB_HEIGHTS;
-    if (heights && strcmp(raster->format, "DT grid") != 0)
+    if (heights && strcmp(raster->format, DTDB_NATIVE_NAME) != 0)
         find_unmarked_voids(job, path, raster);
 
     double scale = import->z_scale != 0 ? import->z_scale : heights ? raster->z_unit_m : 1;

@@ -5,6 +5,7 @@
 #include "util/rect.h"
 
 #define WIDEST_DEGREES 40 /* of longitude, on one grid */
+#define FEW_POSTS (1 << 22)
 
 /* ---- The result's coordinate system ---- */
 
@@ -160,6 +161,21 @@ static dt_status lay_out(const dtdb_import_job *job, dtdb_raster *target, dt_err
     return dtdb_raster_lay_out(target, on, area, 2, error);
 }
 
+/* A class holds over a whole cell, whose edges a layer can follow only as closely as its own posts
+ * lie. So a coarse map gets finer posts, as long as they stay few. Our own formats hold a layer's
+ * posts already. */
+static double refinement(const dtdb_import_job *job, double posts)
+{
+    const char *format = job->sources->format;
+    if (job->import->content != DTDB_CLASSES || job->import->spacing_m > 0 ||
+        strcmp(format, DTDB_NATIVE_NAME) == 0 || strcmp(format, DTDB_DATA_NAME) == 0)
+        return 1;
+    double factor = 16;
+    while (factor > 1 && factor * factor * posts > FEW_POSTS)
+        factor /= 2;
+    return factor;
+}
+
 /* Gives the target the terrain's extent, and about the sources' spacing. */
 static dt_status lay_over(const dtdb_import_job *job, dtdb_raster *target, dt_error *error)
 {
@@ -174,9 +190,10 @@ static dt_status lay_over(const dtdb_import_job *job, dtdb_raster *target, dt_er
     dtdb_lattice on = finest_lattice(job, target, area);
     if (job->import->spacing_m > 0)
         on.spacing.x = on.spacing.y = job->import->spacing_m;
-    double columns = fmax(ceil((area.x1 - area.x0) / on.spacing.x - 1e-3), 1) + 1;
-    double rows = fmax(ceil((area.y1 - area.y0) / on.spacing.y - 1e-3), 1) + 1;
-    DT_TRY(dtdb_raster_allocate(target, columns, rows, error));
+    double across = fmax(ceil((area.x1 - area.x0) / on.spacing.x - 1e-3), 1);
+    double up = fmax(ceil((area.y1 - area.y0) / on.spacing.y - 1e-3), 1);
+    double factor = refinement(job, across * up);
+    DT_TRY(dtdb_raster_allocate(target, factor * across + 1, factor * up + 1, error));
     dtdb_raster_stretch(target, area);
     return DT_OK;
 }

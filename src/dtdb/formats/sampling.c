@@ -16,6 +16,7 @@ dt_status dtdb_raster_database(const dtdb_raster *raster, dtdb_surface surface, 
     dtdb_spec spec = dtdb_spec_default();
     spec.extent = dtdb_raster_extent(raster);
     spec.placement = raster->placement;
+    spec.epsg = raster->epsg;
     spec.layers = &layer;
     spec.layer_count = 1;
     return dtdb_create(&spec, NULL, 0, db, error);
@@ -61,6 +62,7 @@ static dt_status lay_out(const dtdb_spec *spec, const dtdb_sampling *sampling, d
         on = (dtdb_lattice){{all.x0, all.y0}, base_spacing(spec, sampling->layer, rect)};
     raster->xy_unit_m = raster->z_unit_m = 1;
     raster->placement = spec->placement;
+    raster->epsg = spec->epsg;
     return dtdb_raster_lay_out(raster, on, rect, 1, error);
 }
 

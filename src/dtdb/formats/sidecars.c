@@ -45,7 +45,8 @@ bool dtdb_sidecar_find(const char *path, const char *ending, char found[DT_PATH_
 
 bool dtdb_xml_value(const char *xml, const char *opening, char *value, size_t size)
 {
-    static const char *const entities[] = {"\"&quot;", "&&amp;", "<&lt;", ">&gt;"};
+    static const char *const entities[] = {"&quot;", "&amp;", "&lt;", "&gt;"};
+    static const char meanings[] = "\"&<>";
     const char *at = strstr(xml, opening);
     at = at ? strchr(at, '>') : NULL;
     if (!at)
@@ -53,10 +54,10 @@ bool dtdb_xml_value(const char *xml, const char *opening, char *value, size_t si
     size_t length = 0;
     for (at++; *at && *at != '<' && length + 1 < size; length++) {
         size_t i = 0;
-        while (i < DT_COUNT(entities) && strncmp(at, entities[i] + 1, strlen(entities[i] + 1)) != 0)
+        while (i < DT_COUNT(entities) && strncmp(at, entities[i], strlen(entities[i])) != 0)
             i++;
-        value[length] = *(i < DT_COUNT(entities) ? entities[i] : at);
-        at += i < DT_COUNT(entities) ? strlen(entities[i] + 1) : 1;
+        value[length] = *(i < DT_COUNT(entities) ? meanings + i : at);
+        at += i < DT_COUNT(entities) ? strlen(entities[i]) : 1;
     }
     value[length] = '\0';
     return *at == '<';

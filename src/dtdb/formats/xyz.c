@@ -248,12 +248,12 @@ typedef struct xyz_file {
 static dt_status refuse_scattered(const dtdb_source *source, dt_error *error)
 {
     char quoted[DTDB_QUOTED_BYTES];
-    return dt_fail(
-        error, DT_UNSUPPORTED,
-        "cannot read points that lie on no regular, upright grid; save them as CSV under "
-        "the heading x,y,z and convert that with: gdal_grid -a linear -zfield z -oo "
-        "X_POSSIBLE_NAMES=x -oo Y_POSSIBLE_NAMES=y CSV:%s converted.tif",
-        dtdb_quote(quoted, source->path));
+    return dt_fail(error, DT_UNSUPPORTED,
+                   "cannot read points that lie on no regular, upright grid; convert it with: "
+                   "ogr2ogr points.shp CSV:%s -oo X_POSSIBLE_NAMES=x,field_1 -oo "
+                   "Y_POSSIBLE_NAMES=y,field_2 -oo Z_POSSIBLE_NAMES=z,field_3 && gdal_grid -a "
+                   "linear:radius=0:nodata=-9999 -outsize 1000 1000 points.shp converted.tif",
+                   dtdb_quote(quoted, source->path));
 }
 
 static dt_status note_point(dtdb_text *text, xyz_file *file, const double point[3], dt_error *error)
