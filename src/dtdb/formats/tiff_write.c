@@ -227,7 +227,7 @@ static dt_status write_parts(const dtdb_sink *sink, const directory *tags, uint8
 dt_status dtdb_write_tiff(const dtdb_sink *sink, dt_error *error)
 {
     const dtdb_raster *raster = sink->raster;
-    uint8_t *row = malloc(raster->columns * sizeof(float));
+    void *row = malloc(raster->columns * sizeof(float));
     directory tags = {.sample_bytes = choose_sample_bytes(sink, row)};
     tags.values_at = HEADER_BYTES + (uint64_t)dtdb_raster_count(raster) * tags.sample_bytes;
     tags.values_at += tags.values_at % 2; /* offsets must be even */
