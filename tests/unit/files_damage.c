@@ -114,7 +114,9 @@ static void mend_checksums(dt_buffer *file)
 /* It gives an error that names the file, or else terrain that a database could use. */
 static dt_status try_with(const specimen *it, const void *bytes, size_t size)
 {
-    FILE *file = fopen(it->damaged ? it->damaged : it->path, "wb");
+    const char *path = it->damaged ? it->damaged : it->path;
+    CHECK(remove(path) == 0); /* a file that is overwritten is flushed to the disk, which is slow */
+    FILE *file = fopen(path, "wb");
     CHECK(file && fwrite(bytes, 1, size, file) == size && fclose(file) == 0);
     dtdb_raster ready;
     dt_status status = dtdb_raster_import(&it->path, 1, NULL, NULL, &ready, &test_error);
