@@ -41,7 +41,7 @@ typedef struct dt_write {
      * updates under one key, at all sites, one counts. */
     uint64_t event_key;
     /* 0 lets dt_terrain_write choose one, which it leaves here. After DT_TIMEOUT or DT_GONE, write
-     * again under the same id, through any log-on: it applies once. */
+     * again under the same id, through any log-on: within an epoch it applies once. */
     uint64_t request_id;
     const char *cause; /* for the history; cut at 63 bytes; may be NULL */
     bool repeated;     /* out: it had been applied before, so nothing changed */
