@@ -10,8 +10,9 @@ static dt_status write_all(dt_entities *entities, dt_error *error)
     dt_frame_spec frame = dt_entities_frame_spec(entities, DT_FRAME_GEOCENTRIC);
     DT_TRY(dt_entities_set_frame(entities, &frame, error));
     const dt_vector place = {4000000.125, 1000000.25, 4850000.5};
-    const dt_part parts[] = {{.changes = 3, .parameter = 4107, .value = 0.75F},
-                             {true, .parent = 1, .parameter = 896, .type = {2, 2, 225, 1, 3, 4, 5}}};
+    const dt_part parts[] = {
+        {.changes = 3, .parameter = 4107, .value = 0.75F},
+        {true, .parent = 1, .parameter = 896, .type = {2, 2, 225, 1, 3, 4, 5}}};
     dt_entity tank = {.id = {11, 12, 13},
                       .force = 2,
                       .algorithm = 4,
@@ -20,21 +21,25 @@ static dt_status write_all(dt_entities *entities, dt_error *error)
                       .appearance = 0x400018,
                       .capabilities = 5,
                       .marking = "ELEVEN-CHAR",
-                      .motion = {place, {1, 2, 3}, {4, 5, 6},
-                                 {0.5 / DT_DEGREE, -0.25 / DT_DEGREE, 3 / DT_DEGREE}, {7, 8, 9}},
+                      .motion = {place,
+                                 {1, 2, 3},
+                                 {4, 5, 6},
+                                 {0.5 / DT_DEGREE, -0.25 / DT_DEGREE, 3 / DT_DEGREE},
+                                 {7, 8, 9}},
                       .parts = parts,
                       .part_count = 2};
     DT_TRY(dt_entities_write_states(entities, &tank, 1, error));
 
     dt_descriptor shell = {DT_DESCRIBES_MUNITION, {2, 9, 225, 2, 14, 2, 1}, 1000, 200, 3, 60, 0, 0};
-    dt_fire fire = {tank.id, {21, 22, 23}, {31, 32, 33}, {41, 42, 43}, 77, shell, place,
-                    {10, 20, 30}, .range_m = 1500};
+    dt_fire fire = {tank.id, {21, 22, 23}, {31, 32, 33}, {41, 42, 43},   77,
+                    shell,   place,        {10, 20, 30}, .range_m = 1500};
     DT_TRY(dt_entities_write_fire(entities, &fire, error));
 
-    dt_detonation hit = {tank.id, fire.target, fire.munition, fire.event, shell, 1, place,
-                         {-1, -2, -3}, {0.5, 1.5, 2.5}, parts, .part_count = 1};
+    dt_detonation hit = {tank.id, fire.target,  fire.munition,   fire.event, shell,          1,
+                         place,   {-1, -2, -3}, {0.5, 1.5, 2.5}, parts,      .part_count = 1};
     DT_TRY(dt_entities_write_detonation(entities, &hit, error));
-    hit.descriptor = (dt_descriptor){DT_DESCRIBES_EXPLOSION, tank.type, .material = 452, .force_kg = 2};
+    hit.descriptor =
+        (dt_descriptor){DT_DESCRIBES_EXPLOSION, tank.type, .material = 452, .force_kg = 2};
     hit.part_count = 0;
     return dt_entities_write_detonation(entities, &hit, error);
 }
