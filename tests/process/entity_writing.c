@@ -129,7 +129,7 @@ TEST(a_detonation_has_one_event_key_for_its_writer_and_every_entity_service)
         "other/eserv.cfg",
         "ESERV_CONFIG_FILE\nport %u\ncontrolShmkey %d\nnextShmkey %d\ndeltaShmkey 1\nsiteId 2\n",
         e->address.port, e->key + 512, e->key + 513);
-    afterwards("entityServ --clean other/eserv.cfg");
+    clean_afterwards("entityServ", "other/eserv.cfg");
     spawn("entityServ other/eserv.cfg 2>other/log");
     dt_logon logon = dt_logon_default("test");
     logon.site = "other";

@@ -5,6 +5,12 @@
 #include <poll.h>
 #include <stdlib.h>
 
+void clean_afterwards(const char *program, const char *config)
+{
+    /* It has been sent SIGKILL by then, but may hold its key a moment longer. */
+    afterwards("for i in 1 2 3 4 5; do %s --clean %s && break; sleep 1; done", program, config);
+}
+
 exercise *exercise_prepare(const char *settings)
 {
     static exercise e;
@@ -13,7 +19,7 @@ exercise *exercise_prepare(const char *settings)
     write_text("eserv.cfg",
                "ESERV_CONFIG_FILE\nport %u\ncontrolShmkey %d\nnextShmkey %d\ndeltaShmkey 1\n%s\n",
                e.address.port, e.key, e.key + 1, settings);
-    afterwards("entityServ --clean eserv.cfg");
+    clean_afterwards("entityServ", "eserv.cfg");
     dt_udp_options options = {
         .local = {DT_HOST_LOOPBACK, 0}, .broadcast = true, .interface = DT_HOST_LOOPBACK};
     CHECK_OK(dt_udp_open(&e.mouth, &options, &test_error));
@@ -58,7 +64,7 @@ void exercise_add_terrain(const exercise *e)
                "TSERV_CONFIG_FILE\ndtdbConfigFilename dtdb.cfg\ncontrolShmkey %d\nnextShmkey %d\n"
                "deltaShmkey 1\n",
                e->key + 512, e->key + 513);
-    afterwards("terrainServ --clean tserv.cfg");
+    clean_afterwards("terrainServ", "tserv.cfg");
 }
 
 void exercise_send(const exercise *e, test_pdu datagram)
