@@ -236,7 +236,11 @@ TEST(several_ups_at_once_start_one_site)
         ups[i] = spawn("dtctl up s");
     for (size_t i = 0; i < DT_COUNT(ups); i++)
         CHECK_EQ(stop(ups[i], 0), 0);
-    CHECK_TEXT(RUN("grep -c started s/log/supervisor.log"), "3\n");
+    int programs = 0;
+    DT_JSON_EACH (process, site_status("s", "processes"))
+        programs++;
+    CHECK(programs >= 3);
+    RUN("test $(grep -c started s/log/supervisor.log) = %d", programs);
 }
 
 TEST(the_demo_draws_its_craters_and_cleans_up)

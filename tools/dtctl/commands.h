@@ -12,6 +12,7 @@ int command_down(int argc, char **argv);
 int command_status(int argc, char **argv);
 int command_query(int argc, char **argv);
 int command_edit(int argc, char **argv);
+int command_mines(int argc, char **argv);
 int command_sight(int argc, char **argv);
 int command_digest(int argc, char **argv);
 int command_export(int argc, char **argv);

@@ -18,7 +18,24 @@ static const char crater_config[] = "CRATER_CONFIG_FILE\n"
                                     "detonations     detonations.txt\n"
                                     "soils           soils.txt\n";
 
-static const char *const dtr_tables[] = {"munitions.txt", "detonations.txt", "soils.txt"};
+static const char track_config[] = "TRACK_CONFIG_FILE\n"
+                                   "# trackDTR; docs/tracks.md describes the settings.\n\n"
+                                   "do_heat        1\n"
+                                   "batch_seconds  0.25\n"
+                                   "store_share    0.8\n"
+                                   "vehicles       vehicles.txt\n"
+                                   "soils          soils.txt\n";
+
+static const char mines_config[] = "MINEFIELD_DATA_FILE\n"
+                                   "# minefieldDTR; docs/mines.md describes the settings.\n\n"
+                                   "vehicles  vehicles.txt\n\n"
+                                   "# Mines that are there from the start:\n"
+                                   "# field 2\n"
+                                   "# mine 20 20\n"
+                                   "# mine 25 20\n";
+
+static const char *const dtr_tables[] = {"vehicles.txt", "munitions.txt", "detonations.txt",
+                                         "soils.txt"};
 
 static void put_keys(const plan *p, const char *service, dt_buffer *text)
 {
@@ -88,6 +105,8 @@ dt_status init_write_configs(plan *p, dt_error *error)
             if (strcmp(table->name, dtr_tables[i]) == 0)
                 DT_TRY(write_or_copy(p, table->name, table->text, error));
     DT_TRY(write_or_copy(p, "crater.cfg", crater_config, error));
+    DT_TRY(write_or_copy(p, "track.cfg", track_config, error));
+    DT_TRY(write_or_copy(p, "mines.dat", mines_config, error));
     DT_TRY(write_entity_config(p, error));
     return write_terrain_config(p, error);
 }

@@ -12,6 +12,7 @@ int main(int argc, char **argv)
         {"status", "show processes, clients, peers, roles and counters", command_status},
         {"query", "print the ground at points", command_query},
         {"edit", "change the ground in a rectangle", command_edit},
+        {"mines", "lay, list or clear mines", command_mines},
         {"sight", "tell whether one point sees another", command_sight},
         {"digest", "print a hash of the ground, equal on sites that agree", command_digest},
         {"export", "write the ground as a raster, a mesh or a picture", command_export},

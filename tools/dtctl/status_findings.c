@@ -166,6 +166,11 @@ static void judge_counter(survey *s, const char *client, const dt_json *counter)
     else if (strcmp(counter->name, "impacts outside") == 0)
         find(s, "%s outside the terrain, and dug nothing.",
              so_many(dt_json_number(counter, 0), "impact").text);
+    else if (strcmp(counter->name, "metres without ruts, for want of tiles") == 0)
+        find(s,
+             "Vehicles drove %.0f m and left no ruts, because the tile store was nearly full. "
+             "Raise max_tiles in %s/dtdb.cfg.",
+             dt_json_number(counter, 0), s->site);
     else if (strncmp(counter->name, "failed", strlen("failed")) == 0)
         find(s, "%s %s, %.0f times. Its log says why.", client, counter->name,
              dt_json_number(counter, 0));
