@@ -158,6 +158,9 @@ dt_status dt_client_wait(dt_client *const *clients, size_t count, int timeout_ms
     }
     bool news = poll(polled, count, timeout_ms) > 0;
     for (size_t i = 0; i < count; i++) {
+        /* A bell with no news behind it may be the service's death, not yet looked into. */
+        if (clients[i] && polled[i].revents && !dt_ring_has_news(&clients[i]->news))
+            dt_connection_check_gone(clients[i]);
         if (clients[i] && clients[i]->gone)
             return service_gone(clients[i], error);
         news |= clients[i] && dt_ring_has_news(&clients[i]->news);
