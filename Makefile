@@ -12,7 +12,7 @@ CFLAGS    ?= -O2 -g
 DT_CORPUS ?= ../shared/data
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
-            -Wformat=2 -Wvla -Wundef $(if $(CI),-Werror)
+            -Wformat=2 -Wvla -Wundef -Wno-missing-field-initializers $(if $(CI),-Werror)
 # Contraction is off so that every machine computes the same bits from the same source.
 LANGUAGE := -std=c11 -D_XOPEN_SOURCE=700 -ffp-contract=off -fno-math-errno -pthread
 INCLUDES := -Iinclude -Isrc

@@ -48,9 +48,9 @@ TEST(a_field_that_outruns_its_budget_keeps_to_it_and_no_tile_is_starved_or_split
             }
         }
     }
-    CHECK(writer->bytes_sent < 10 * 42000);
+    CHECK(writer->bytes_sent / 10 < 42000);
     /* Lists and questions alone: older tiles, if the writer fetched them, would fill the budget. */
-    CHECK(reader->bytes_sent < 10 * 10000);
+    CHECK(reader->bytes_sent / 10 < 10000);
     CHECK(sim_settle(world, 2 * DT_SECOND) >= 0);
     CHECK(flat_digest(reader, 0) == flat_digest(writer, 0));
     sim_free(world);

@@ -262,7 +262,8 @@ static sim_world *tapped_world(void)
             noise[post] = (float)dt_random_between(&world->random, 0, 1);
         dtdb_patch patch = {i % LAYERS, DTDB_ADD, {i, i, i % 2 ? 30 : 4, 30}, .values = noise};
         dtdb_record record = {2000, i % 4, .size = 3};
-        CHECK_OK(flat_write(&world->sites[1], &(dtdb_update){&patch, 1, &record, 1, 0}, i % 3 * i));
+        CHECK_OK(flat_write(&world->sites[1], &(dtdb_update){&patch, 1, &record, 1, 0},
+                            (uint64_t)i % 3 * i));
     }
     world->loss = 0;
     flat_agree(world, 5 * DT_SECOND);
@@ -365,7 +366,7 @@ TEST(an_idle_link_is_cheap_and_repair_costs_only_the_difference)
 
     uint64_t before = bytes_sent(world);
     sim_run(world, 10 * DT_SECOND);
-    CHECK(bytes_sent(world) - before < 10 * 500);
+    CHECK((bytes_sent(world) - before) / 10 < 500);
 
     world->sites[1].side = 1;
     scatter_events(&world->sites[0], 6000, 1);
@@ -404,7 +405,7 @@ TEST(a_site_too_full_for_a_repair_says_so_and_recovers_when_there_is_room)
     CHECK_CONTAINS(sim_status(roomy), "\"state\":\"diverged\"");
     uint64_t before = roomy->bytes_sent;
     sim_run(world, 20 * DT_SECOND);
-    CHECK(roomy->bytes_sent - before < 20 * 500);
+    CHECK((roomy->bytes_sent - before) / 20 < 500);
 
     for (int i = 0; i < 3; i++)
         CHECK_OK(flat_edit(roomy, HEAT, DTDB_REVERT, 5 + i * 16, 5, 0));

@@ -285,7 +285,8 @@ static const char *judge_event(const storm *s, const ending *end, uint64_t event
     }
     if (acknowledged && !winner)
         return "an acknowledged event is lost";
-    return lowest && winner->writer > lowest->writer ? "a higher writer's event counts" : NULL;
+    return lowest && winner && winner->writer > lowest->writer ? "a higher writer's event counts"
+                                                               : NULL;
 }
 
 static const char *judge_sums(const storm *s, const ending *end)

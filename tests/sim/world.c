@@ -4,7 +4,6 @@
 #include "util/hash.h"
 #include "util/text.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 #define PORT 4000
@@ -131,7 +130,9 @@ static void link_both(sim_site *a, sim_site *b)
 static void arrange(sim_world *world, size_t index, sim_arrangement arrangement)
 {
     sim_site *sites = world->sites, *site = &sites[index];
-    size_t few = (size_t)sqrt((double)world->site_count);
+    size_t few = 1;
+    while ((few + 1) * (few + 1) <= world->site_count)
+        few++;
     bool meshed = arrangement == SIM_MESH || (arrangement == SIM_GROUPS && index < few);
     for (size_t i = 0; meshed && i < index; i++)
         link_both(site, &sites[i]);

@@ -45,7 +45,7 @@ dt_moment dt_moment_now(void);
 
 /* ---- requests.c ---- */
 
-dt_status dt_ground_request(void *ground, dt_request *request);
+dt_status dt_ground_request(void *context, dt_request *request);
 void dt_ground_answered(void *ground, void *session, dt_status status, bool repeated,
                         const dt_error *error);
 
@@ -53,9 +53,9 @@ void dt_ground_answered(void *ground, void *session, dt_status status, bool repe
 
 dt_status dt_hey_yous_subscribe(dt_ground *ground, dt_session *session, bool on, dt_error *error);
 void dt_hey_yous_changed(void *ground, const dt_change *change, void *author);
-void dt_hey_yous_replaced(void *ground);
+void dt_hey_yous_replaced(void *context);
 void dt_hey_yous_role(dt_session *session);
-void dt_hey_yous_caught_up(void *ground, dt_session *session);
+void dt_hey_yous_caught_up(void *context, dt_session *session);
 
 /* ---- claims.c ---- */
 

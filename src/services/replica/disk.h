@@ -25,7 +25,7 @@ typedef struct dt_disk {
 } dt_disk;
 
 /* Makes the folder if need be, and locks it against a second daemon. */
-dt_status dt_disk_open(dt_disk *disk, const char *folder, dt_error *error);
+dt_status dt_disk_open(dt_disk *disk, const char *path, dt_error *error);
 
 /* Does nothing to a disk that is all zero. */
 void dt_disk_close(dt_disk *disk);

@@ -50,8 +50,10 @@ static void give_verdict(dt_replica *replica, const dt_peer *peer, uint64_t nonc
     dt_forwarding *forwarding = &replica->forwarding;
     dt_verdict *kept = &forwarding->verdicts[forwarding->verdict_count++ % KEPT_VERDICTS];
     free(kept->message);
-    *kept = (dt_verdict){nonce, status, repeated,
-                         status != DT_OK ? strndup(error->message, MESSAGE_BYTES) : NULL};
+    kept->message = status != DT_OK ? strndup(error->message, MESSAGE_BYTES) : NULL;
+    kept->nonce = nonce;
+    kept->status = status;
+    kept->repeated = repeated;
     send_answer(replica, peer, kept);
 }
 

@@ -21,7 +21,7 @@ static dt_status keep(dt_ledger *ledger, dt_reader offered, uint64_t key, uint64
     if (!grown)
         return dt_fail_memory(error);
     ledger->staged = grown;
-    dt_item *item = bytes.failed ? NULL : malloc(sizeof *item + bytes.left);
+    dt_item *item = bytes.failed || !bytes.at ? NULL : malloc(sizeof *item + bytes.left);
     if (!item)
         return dt_fail_memory(error);
     *item = (dt_item){key, print, (uint32_t)bytes.left};

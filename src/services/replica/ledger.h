@@ -33,7 +33,7 @@ void dt_ledger_free(dt_ledger *ledger);
 
 /* Merges one item into the store; one that brings nothing new is passed over. Its bytes must last
  * until the commit. After a failure, which is DT_DAMAGED or DT_NO_MEMORY, roll back. */
-dt_status dt_ledger_stage(dt_ledger *ledger, dt_reader item, dt_error *error);
+dt_status dt_ledger_stage(dt_ledger *ledger, dt_reader whole, dt_error *error);
 
 dt_status dt_ledger_check_room(dt_ledger *ledger, dt_error *error);
 
