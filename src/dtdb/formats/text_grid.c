@@ -136,7 +136,7 @@ static bool names_a_void(const char *word, size_t length)
 {
     static const char *const names[] = {"nan",  "null",   "na",      "n/a",      "*",
                                         "inf",  "1.#inf", "1.#qnan", "nan(ind)", "1.#ind",
-                                        "none", "#n/a",    "infinity"};
+                                        "none", "#n/a",   "infinity"};
     size_t sign = length > 0 && (*word == '-' || *word == '+');
     for (size_t i = 0; i < DT_COUNT(names); i++)
         if (strlen(names[i]) == length - sign &&
