@@ -13,6 +13,7 @@
 
 #define FINEST_CELL_M 4.0
 #define MAX_CANDIDATES 4096
+#define MAX_FETCHED 64
 
 /* ---- Names and cells ---- */
 
@@ -176,6 +177,23 @@ static bool gather_cell(search *s, uint64_t cell)
     return true;
 }
 
+/* Each cell costs a miss of the cache for its bucket, and often one for a record that merely shares
+ * it. Asked for ahead, those overlap. */
+static void fetch_ahead(const dtdb *db, unsigned level, cells span)
+{
+    const dtdb_word *buckets[MAX_FETCHED];
+    size_t count = 0;
+    for (uint32_t y = span.y0; y <= span.y1; y++)
+        for (uint32_t x = span.x0; x <= span.x1; x++)
+            __builtin_prefetch(buckets[count++] = cell_bucket(db, cell_name(level, x, y)));
+    for (size_t i = 0; i < count; i++) {
+        uint32_t number = DTDB_PEEK(*buckets[i]);
+        const dtdb_record_head *head = &db->record_heads[is_record(db, number) ? number : 0];
+        __builtin_prefetch(&head->cell);
+        __builtin_prefetch(&head->next_in_cell);
+    }
+}
+
 static bool gather_level(search *s, unsigned level, cells span)
 {
     span.x0 -= span.x0 > 0;
@@ -184,6 +202,8 @@ static bool gather_level(search *s, unsigned level, cells span)
     if (count > s->steps_left)
         return false;
     s->steps_left -= (size_t)count;
+    if (count <= MAX_FETCHED)
+        fetch_ahead(s->db, level, span);
     for (uint32_t y = span.y0; y <= span.y1; y++)
         for (uint32_t x = span.x0; x <= span.x1; x++)
             if (!gather_cell(s, cell_name(level, x, y)))
