@@ -18,7 +18,7 @@ places='564629.18 146218.25
 dtctl init site --terrain "$DT_CORPUS/terrain/slovenia_1m_TM1_564_146.tif" \
     --origin 36.0020,-122.9885 --dis "127.255.255.255:$((10000 + $$ % 2000))" >/dev/null
 trap 'dtctl down site' EXIT
-dtctl up site
+dtctl up site --dtr crater
 dtsources --site site replay "$DT_CORPUS/dis/convoy-attack-v5.pcap" --speed 20 >/dev/null
 
 for counter in '"craters":9' '"impacts outside":1' '"detonations whose result digs nothing":3'; do

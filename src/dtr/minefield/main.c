@@ -5,7 +5,7 @@
 #include "util/bytes.h"
 #include "util/rect.h"
 
-#define LOOK_S 0.2
+#define LOOK_S 0.25
 
 typedef struct sapper {
     dt_minefield_settings settings;

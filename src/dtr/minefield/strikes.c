@@ -62,9 +62,7 @@ static dt_status set_off(strike *s, dt_dtr *dtr, dt_error *error)
     s->removal.cause = NULL;
     DT_TRY(status);
     end(s, dtr->seconds);
-    DT_TRY(dt_entities_write_detonation(dtr->entities, &s->detonation, error));
-    dt_dtr_count(dtr, "mines set off", 1);
-    return DT_OK;
+    return dt_entities_write_detonation(dtr->entities, &s->detonation, error);
 }
 
 static dt_status advance(strike *s, dt_dtr *dtr, const dt_watch *watch, dt_error *error)
@@ -95,11 +93,14 @@ dt_status dt_strikes_settle(dt_strikes *strikes, dt_dtr *dtr, const dt_watch *wa
                             dt_error *error)
 {
     dt_status status = DT_OK;
+    uint64_t sent = 0;
     for (size_t i = strikes->count; i-- > 0 && status != DT_GONE && status != DT_TIMEOUT;) {
         strike *s = &strikes->list[i];
-        dt_status outcome = s->over ? DT_OK : advance(s, dtr, watch, error);
-        if (outcome != DT_OK)
-            status = outcome;
+        if (!s->over) {
+            dt_status outcome = advance(s, dtr, watch, error);
+            status = outcome == DT_OK ? status : outcome;
+            sent += outcome == DT_OK && s->removal.request_id != 0;
+        }
         if (dtr->seconds < s->until_s)
             continue;
         char role[ROLE_BYTES];
@@ -107,6 +108,8 @@ dt_status dt_strikes_settle(dt_strikes *strikes, dt_dtr *dtr, const dt_watch *wa
             dt_terrain_role_release(dtr->terrain, role_of(role, s), NULL);
         *s = strikes->list[--strikes->count];
     }
+    if (sent > 0)
+        dt_dtr_count(dtr, "mines set off", sent);
     return status;
 }
 

@@ -80,10 +80,21 @@ static dt_mover *enlist(dt_fleet *fleet, dt_dis_id id)
     return &grown[fleet->count++];
 }
 
+/* The service mostly gives its entities in the same order as the last time. */
+static dt_mover *mover_of(dt_fleet *fleet, dt_dis_id id)
+{
+    size_t place = fleet->next;
+    if (place >= fleet->count || dt_dis_id_key(fleet->movers[place].id) != dt_dis_id_key(id))
+        place = dt_key_index_find(&fleet->index, dt_dis_id_key(id));
+    if (place == DT_NO_PLACE)
+        return enlist(fleet, id);
+    fleet->next = place + 1;
+    return &fleet->movers[place];
+}
+
 dt_mover *dt_fleet_see(dt_fleet *fleet, const dt_entity *entity, double now_s)
 {
-    size_t place = dt_key_index_find(&fleet->index, dt_dis_id_key(entity->id));
-    dt_mover *mover = place == DT_NO_PLACE ? enlist(fleet, entity->id) : &fleet->movers[place];
+    dt_mover *mover = mover_of(fleet, entity->id);
     if (!mover)
         return NULL;
     if (memcmp(&mover->type, &entity->type, sizeof mover->type) != 0) {

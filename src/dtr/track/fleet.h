@@ -30,6 +30,7 @@ typedef struct dt_fleet {
     dt_mover *movers;
     size_t count, capacity;
     dt_key_index index;
+    size_t next; /* the place of the mover that is likely to be seen next */
 } dt_fleet;
 
 /* Takes in an entity as dead reckoning alone has it at `now_s`. NULL if there is no memory. */

@@ -1,0 +1,224 @@
+/* Many vehicles on whole sites: what their ruts cost, and what watching mines costs. */
+#include "support/bench.h"
+
+#include "util/file.h"
+#include "util/hash.h"
+#include "util/json_reader.h"
+#include "util/os_udp.h"
+#include "util/placement.h"
+
+#include <dt/entity.h>
+#include <dt/terrain.h>
+
+#include <math.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define SPEED_MPS 10.0
+#define WARM_UP_S 3.0
+#define MEASURED_S 8.0
+
+/* ---- Sites ---- */
+
+/* A number in `dtctl status --json`, by a path of members; in an array, by an element's name. */
+#define STATUS(site, ...) status_number(site, (const char *[]){__VA_ARGS__, NULL})
+
+static double status_number(const char *site, const char *const *path)
+{
+    bench_run("dtctl status %s --json >status.json", site);
+    dt_buffer text = {0};
+    dt_json_document report;
+    bench_must(dt_file_read("status.json", SIZE_MAX, &text, &bench_error));
+    bench_must(dt_json_parse(&report, (char *)text.data, text.size, "status", &bench_error));
+    const dt_json *value = report.root;
+    for (; value && *path; path++) {
+        const dt_json *parent = value;
+        value = dt_json_member(parent, *path);
+        DT_JSON_EACH (element, parent)
+            if (strcmp(dt_json_text(dt_json_member(element, "name"), ""), *path) == 0)
+                value = element;
+    }
+    double number = dt_json_number(value, 0);
+    dt_json_free(&report);
+    dt_buffer_free(&text);
+    return number;
+}
+
+static int unused_port(void)
+{
+    dt_udp probe;
+    bench_must(
+        dt_udp_open(&probe, &(dt_udp_options){.local = {DT_HOST_LOOPBACK, 0}}, &bench_error));
+    int port = probe.local.port;
+    dt_udp_close(&probe);
+    return port;
+}
+
+static double resident_bytes(pid_t pid)
+{
+    char path[64];
+    dt_buffer text = {0};
+    snprintf(path, sizeof path, "/proc/%ld/statm", (long)pid);
+    char *rest = NULL;
+    if (dt_file_read(path, 4096, &text, NULL) == DT_OK)
+        rest = strchr((char *)text.data, ' ');
+    double pages = rest ? strtod(rest, NULL) : NAN;
+    dt_buffer_free(&text);
+    return pages * (double)sysconf(_SC_PAGESIZE);
+}
+
+/* ---- Traffic ---- */
+
+/* Tanks spread over a square, each going straight on a heading of its own. They are written to a
+ * site of their own, so that the one that is measured hears them as DIS from another simulator. */
+typedef struct traffic {
+    dt_entities *entities;
+    dt_entity *tanks;
+    size_t count;
+    int64_t moved_ns;
+} traffic;
+
+static traffic start_traffic(int dis_port, double side_m, size_t count)
+{
+    bench_run("rm -rf sim && dtctl init sim --flat %.0fx%.0f --dis 127.255.255.255:%d >/dev/null",
+              side_m, side_m, dis_port);
+    bench_run("dtctl up sim --dtr none");
+    traffic t = {.tanks = calloc(count, sizeof *t.tanks), .count = count};
+    if (!t.tanks)
+        abort();
+    dt_logon logon = dt_logon_default("bench");
+    logon.site = "sim";
+    bench_must(dt_entities_log_on(&logon, &t.entities, &bench_error));
+    uint64_t random = 1;
+    for (dt_entity *tank = t.tanks; tank < t.tanks + count; tank++) {
+        double heading = dt_random_between(&random, -DT_PI, DT_PI);
+        *tank = (dt_entity){.algorithm = DT_RECKON_FPW, .type = {1, 1, 225, 1, 1, 2, 0}};
+        tank->motion.position.x = dt_random_between(&random, 200, side_m - 200);
+        tank->motion.position.y = dt_random_between(&random, 200, side_m - 200);
+        tank->motion.velocity = (dt_vector){SPEED_MPS * sin(heading), SPEED_MPS * cos(heading), 0};
+        tank->motion.angles.heading = heading / DT_DEGREE;
+    }
+    t.moved_ns = dt_clock_ns();
+    return t;
+}
+
+static void drive(traffic *t, double seconds)
+{
+    for (int64_t end_ns = dt_clock_ns() + (int64_t)(seconds * 1e9); dt_clock_ns() < end_ns;) {
+        int64_t now_ns = dt_clock_ns();
+        double step_s = (double)(now_ns - t->moved_ns) / 1e9;
+        t->moved_ns = now_ns;
+        for (dt_entity *tank = t->tanks; tank < t->tanks + t->count; tank++) {
+            tank->motion.position.x += step_s * tank->motion.velocity.x;
+            tank->motion.position.y += step_s * tank->motion.velocity.y;
+        }
+        bench_must(dt_entities_write_states(t->entities, t->tanks, t->count, &bench_error));
+        dt_clock_sleep(dt_earlier(500 * DT_MS, end_ns - now_ns));
+    }
+}
+
+static void stop_traffic(traffic *t)
+{
+    dt_entities_log_off(t->entities);
+    free(t->tanks);
+    bench_run("dtctl down sim");
+}
+
+/* Drives on, and prints the share of a core that the DTR and the two services take meanwhile. */
+static void measure_cores(traffic *t, const char *site, const char *dtr, const char *what,
+                          double target)
+{
+    const char *const names[] = {dtr, "terrainServ", "entityServ"};
+    pid_t pids[DT_COUNT(names)];
+    double used[DT_COUNT(names)], all = 0;
+    for (size_t i = 0; i < DT_COUNT(names); i++)
+        pids[i] = (pid_t)STATUS(site, "processes", names[i], "pid");
+    int64_t start_ns = dt_clock_ns();
+    for (size_t i = 0; i < DT_COUNT(names); i++)
+        used[i] = bench_cpu_seconds(pids[i]);
+    drive(t, MEASURED_S);
+    for (size_t i = 0; i < DT_COUNT(names); i++) {
+        used[i] =
+            (bench_cpu_seconds(pids[i]) - used[i]) * 1e11 / (double)(dt_clock_ns() - start_ns);
+        all += used[i];
+    }
+    bench_figure(what, all, "% of a core", target);
+    for (size_t i = 0; i < DT_COUNT(names); i++) {
+        char part[64];
+        snprintf(part, sizeof part, "    %s", names[i]);
+        bench_figure(part, used[i], "% of a core", 0);
+    }
+}
+
+/* ---- The cases ---- */
+
+static void ruts(void)
+{
+    enum {
+        TANKS = 500,
+        SIDE_M = 5000
+    };
+    int dis = unused_port(), here = unused_port(), there = unused_port();
+    bench_run("dtctl init ruts --flat %dx%d --detail 0.25 --dis 127.255.255.255:%d --listen %d "
+              "--link 127.0.0.1:%d >/dev/null",
+              SIDE_M, SIDE_M, dis, here, there);
+    bench_run("dtctl init peer --like ruts --dis 127.255.255.255:%d --listen %d "
+              "--link 127.0.0.1:%d >/dev/null",
+              unused_port(), there, here);
+    bench_run("dtctl up ruts --dtr track && dtctl up peer --dtr none");
+    pid_t service = (pid_t)STATUS("ruts", "processes", "terrainServ", "pid");
+    double empty_bytes = resident_bytes(service);
+
+    traffic t = start_traffic(dis, SIDE_M, TANKS);
+    int64_t start_ns = t.moved_ns;
+    drive(&t, WARM_UP_S);
+    measure_cores(&t, "ruts", "trackDTR", "500 tanks rut at 10 m/s, with a linked site", 50);
+    double driven_km = TANKS * SPEED_MPS * (double)(dt_clock_ns() - start_ns) / 1e12;
+    stop_traffic(&t);
+    dt_clock_sleep(DT_SECOND);
+
+    double km = STATUS("ruts", "terrain", "clients", "trackDTR", "counters", "metres driven") / 1e3;
+    bench_figure("of their paths, left without ruts", fmax(0, 100 * (1 - km / driven_km)), "%", 3);
+    bench_figure("a kilometre of both ruts: tiles, of three layers",
+                 STATUS("ruts", "terrain", "ground", "tiles") / km, "", 0);
+    bench_figure("    in terrainServ's memory, shared and its own",
+                 (resident_bytes(service) - empty_bytes) / km / 1e3, "kB", 0);
+    bench_figure("    on the wire, to one linked site",
+                 STATUS("ruts", "terrain", "replication", "bytes_sent") / km / 1e3, "kB", 0);
+    bench_run("dtctl down ruts && dtctl down peer");
+}
+
+static void mines(void)
+{
+    enum {
+        TANKS = 5000,
+        SIDE_M = 20000,
+        FIELDS = 20
+    };
+    int dis = unused_port();
+    bench_run("dtctl init mines --flat %dx%d --dis 127.255.255.255:%d >/dev/null", SIDE_M, SIDE_M,
+              dis);
+    bench_run("dtctl up mines --dtr minefield");
+    for (int field = 0; field < FIELDS; field++)
+        bench_run("dtctl mines mines scatter --rect 0,%d,%d,%d --count 5000 --seed %d >/dev/null",
+                  1000 * field + 400, SIDE_M, 1000 * field + 600, field);
+
+    traffic t = start_traffic(dis, SIDE_M, TANKS);
+    drive(&t, WARM_UP_S);
+    measure_cores(&t, "mines", "minefieldDTR", "100,000 mines against 5,000 tanks", 5);
+    stop_traffic(&t);
+    bench_figure("mines that went off in all",
+                 STATUS("mines", "terrain", "clients", "minefieldDTR", "counters", "mines set off"),
+                 "", 0);
+    bench_run("dtctl down mines");
+}
+
+int main(void)
+{
+    bench_begin("Vehicles");
+    bench_afterwards("for site in sim ruts peer mines; do [ ! -d $site ] || dtctl down $site; done "
+                     ">/dev/null 2>&1");
+    ruts();
+    mines();
+    return 0;
+}
