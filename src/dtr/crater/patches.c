@@ -5,30 +5,17 @@
 #define MAX_SPAN_POSTS 1024
 #define MAX_SPAN_M 1000 /* so that each offset is a float that is a whole number of units */
 
-static dtdb_layer_id find(const dtdb *ground, const char *name, dtdb_layer_id otherwise)
-{
-    dtdb_layer_id layer;
-    return dtdb_layer_find(ground, name, &layer, NULL) == DT_OK ? layer : otherwise;
-}
-
-/* The report's databases say "soil_type" and "Thermal". */
 dt_crater_layers dt_crater_layers_of(const dtdb *ground)
 {
-    return (dt_crater_layers){find(ground, "soil", find(ground, "soil_type", DT_NO_LAYER)),
-                              find(ground, "loose", DT_NO_LAYER),
-                              find(ground, "temperature", find(ground, "thermal", DT_NO_LAYER))};
-}
-
-static double spacing_of(const dtdb *ground, dtdb_layer_id layer)
-{
-    return layer == DT_NO_LAYER ? INFINITY : dtdb_describe(ground)->layers[layer].detail_spacing_m;
+    return (dt_crater_layers){dt_soil_layer(ground), dt_layer_named(ground, "loose", NULL),
+                              dt_temperature_layer(ground)};
 }
 
 bool dt_crater_fit(dt_crater *crater, const dtdb *ground, dt_crater_layers layers)
 {
-    double finest_m =
-        fmin(spacing_of(ground, DTDB_ELEVATION),
-             fmin(spacing_of(ground, layers.loose), spacing_of(ground, layers.temperature)));
+    double finest_m = fmin(dt_layer_spacing_m(ground, DTDB_ELEVATION),
+                           fmin(dt_layer_spacing_m(ground, layers.loose),
+                                dt_layer_spacing_m(ground, layers.temperature)));
     dt_rect reach = dt_crater_reach(crater, finest_m);
     double scale =
         fmin(MAX_SPAN_POSTS * finest_m, fmax(MAX_SPAN_M, 5 * finest_m)) / (reach.x1 - reach.x0);
@@ -52,7 +39,7 @@ static part part_of(const dt_crater *crater, const dtdb *ground, dtdb_layer_id l
 {
     if (layer == DT_NO_LAYER)
         return (part){.layer = layer};
-    double spacing_m = spacing_of(ground, layer);
+    double spacing_m = dt_layer_spacing_m(ground, layer);
     dtdb_window window = dtdb_window_within(ground, layer, dt_crater_reach(crater, spacing_m));
     dt_rect rect = dtdb_window_rect(ground, layer, window);
     return (part){layer,

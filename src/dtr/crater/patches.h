@@ -2,12 +2,11 @@
 #ifndef DT_CRATER_PATCHES_H
 #define DT_CRATER_PATCHES_H
 
+#include "dtr/layers.h"
 #include "util/bytes.h"
 
 #include <dt/crater.h>
 #include <dt/dtdb.h>
-
-#define DT_NO_LAYER ((dtdb_layer_id)-1)
 
 typedef struct dt_crater_layers {
     dtdb_layer_id soil, loose, temperature; /* each may be DT_NO_LAYER */
