@@ -30,6 +30,9 @@ typedef struct dt_dtr {
     /* As `terrain` and `ground`, for a DTR that uses the Fluid Service; otherwise NULL. */
     dt_terrain *fluid;
     const dtdb *water;
+
+    /* `configure` may set it, from a file. A site or a key among the options comes first. */
+    int32_t terrain_key;
 } dt_dtr;
 
 typedef enum dt_dtr_entities {

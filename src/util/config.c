@@ -130,8 +130,9 @@ static char *read_setting(dt_config *config, dt_lines *lines, char *line, unsign
 static void read_settings(dt_config *config, dt_lines *lines)
 {
     char *line = dt_lines_next(lines);
-    if (config->heading) {
-        if (!line || !dt_name_equal(line, config->heading)) {
+    bool headed = config->heading && line && dt_name_equal(line, config->heading);
+    if (headed || (config->heading && !config->heading_optional)) {
+        if (!headed) {
             dt_config_fault(config, line ? lines->number : 0,
                             "the file must begin with the line %s, and begins with \"%.40s\"",
                             config->heading, line ? line : "");

@@ -10,6 +10,7 @@ typedef struct dt_config {
     const char *heading;    /* the first line, such as "TSERV_CONFIG_FILE"; NULL for none */
     const dt_field *fields; /* ends with {0} */
     const dt_observer *observer;
+    bool heading_optional;
     bool skip_unknown; /* for a look at another program's file */
 
     /* Kept up by the reader, for `parse` functions and later checks. */

@@ -131,7 +131,8 @@ static void leave_entities(loop *l)
 
 static dt_status join_terrain(loop *l, dt_error *error)
 {
-    dt_logon logon = logon_under(l, l->options->terrain_key);
+    bool chosen = l->options->terrain_key || l->options->site;
+    dt_logon logon = logon_under(l, chosen ? l->options->terrain_key : l->dtr.terrain_key);
     dt_terrain *terrain;
     DT_TRY(dt_terrain_log_on(&logon, &terrain, error));
     l->dtr.terrain = terrain;
