@@ -21,24 +21,37 @@ trap 'dtctl down site' EXIT
 dtctl up site --dtr crater
 dtsources --site site replay "$DT_CORPUS/dis/convoy-attack-v5.pcap" --speed 20 >/dev/null
 
-for counter in '"craters":9' '"impacts outside":1' '"detonations whose result digs nothing":3'; do
+wait_for_counter() {
     for _ in $(seq 100); do
         dtctl status site --json >status.json
-        grep -q "${counter}[,}]" status.json && continue 2
+        grep -q "${1}[,}]" status.json && return
         sleep 0.1
     done
-    fail "the status lacks $counter: $(cat status.json)"
-done
+    fail "the status lacks $1: $(cat status.json)"
+}
 
-while read -r x y; do
-    rect=$(awk -v x="$x" -v y="$y" 'BEGIN { printf "%f,%f,%f,%f", x - 3, y - 3, x + 3, y + 3 }')
-    dtctl export site crater.xyz --change --rect "$rect" --spacing 0.05
-    read -r miss depth < <(awk -v x="$x" -v y="$y" '
-        $3 + 0 < low { low = $3; miss = sqrt(($1 - x) ^ 2 + ($2 - y) ^ 2) }
-        END { print miss, -low }' crater.xyz)
-    near "$miss" 0 0.25 "the distance from $x, $y to its crater's lowest point"
-    near "$depth" 0.3175 0.03 "the depth at $x, $y" # a quarter of 0.8 * 4^(1/3)
-done <<<"$places"
+# check_craters DEPTH TOLERANCE
+check_craters() {
+    while read -r x y; do
+        rect=$(awk -v x="$x" -v y="$y" 'BEGIN { printf "%f,%f,%f,%f", x - 3, y - 3, x + 3, y + 3 }')
+        dtctl export site crater.xyz --change --rect "$rect" --spacing 0.05
+        read -r miss depth < <(awk -v x="$x" -v y="$y" '
+            $3 + 0 < low { low = $3; miss = sqrt(($1 - x) ^ 2 + ($2 - y) ^ 2) }
+            END { print miss, -low }' crater.xyz)
+        near "$miss" 0 0.25 "the distance from $x, $y to its crater's lowest point"
+        near "$depth" "$1" "$2" "the depth at $x, $y"
+    done <<<"$places"
+}
+
+for counter in '"craters":9' '"impacts outside":1' '"detonations whose result digs nothing":3'; do
+    wait_for_counter "$counter"
+done
+check_craters 0.3175 0.03 # a quarter of 0.8 * 4^(1/3)
+
+# Some of each rim falls back in. The craters keep their places, and most of their depth.
+dtctl up site --dtr crater,soil
+wait_for_counter '"times at rest":1'
+check_craters 0.29 0.04
 
 # Each crater has a patch, which GDAL finds in the right place with the height that we read.
 dtctl export site --patches patches >list

@@ -11,7 +11,7 @@ for file in "$DT_CORPUS"/terrain/*.{tif,hgt,dt0,dt1,asc,flt,bil,xyz,png,pgm}; do
     case $file in *.png | *.pgm) options+=(--pixel-size 30) ;; esac
     dtctl init site --terrain "$file" "${options[@]}" >made 2>said || fail "$file: $(cat said)"
     read -r x y < <(awk -F '[ ,]+' 'NR == 1 { printf "%f %f\n", ($3 + $5) / 2, ($7 + $9) / 2 }' made)
-    dtctl up site
+    dtctl up site --dtr crater
     before=$(dtctl query site "$x" "$y")
     dtsources --site site detonate --at "$x,$y" --munition 2.9.225.2.14.2 >/dev/null
     for _ in $(seq 200); do

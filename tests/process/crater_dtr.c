@@ -37,7 +37,7 @@ TEST(a_detonation_digs_a_crater_with_loose_soil_and_heat_and_keeps_volume)
 TEST(a_craters_size_follows_the_soil_the_munition_and_an_explosions_force)
 {
     int port = site_init("s", "--flat 100x100 --detail 0.1");
-    RUN("echo '2.9.1 27 mine' >>s/munitions.txt && dtctl up s");
+    RUN("echo '2.9.1 27 mine' >>s/munitions.txt && dtctl up s --dtr crater");
     RUN("dtctl edit s --layer soil --rect 0,0,20,20 --set rock");
     site_shoot(port, (shot){10, 10, .event = 1});
     site_shoot(port, (shot){30, 30, .munition = {2, 9, 1, 5, .extra = 1}});
@@ -79,7 +79,7 @@ TEST(the_reports_crater_cfg_and_fixed_profile_work)
 {
     int port = site_init("s", "--flat 100x100");
     write_text("s/crater.cfg", "CRATER_CONFIG_FILE\ndebug 1\ndo_heat 0\nsamplesize 1\nHz 1\n");
-    RUN("dtctl config s/crater.cfg profile report && dtctl up s");
+    RUN("dtctl config s/crater.cfg profile report && dtctl up s --dtr crater");
     site_shoot(port, (shot){50, .y = 50});
     EVENTUALLY(10, strstr(read_text("s/log/craterDTR.log"), "4.00 m wide"));
     CHECK_NEAR(site_query("s", "elevation", 51, 50), -0.5, 0);
@@ -94,7 +94,7 @@ TEST(a_detonation_heard_twice_digs_one_crater_even_across_a_restart)
     site_shoot(port, (shot){50, .y = 50});
     site_shoot(port, (shot){20, .y = 20});
     EVENTUALLY(10, counted("s", "craters") == 2);
-    RUN("dtctl down s && dtctl up s");
+    RUN("dtctl down s && dtctl up s --dtr crater");
     site_shoot(port, (shot){50, .y = 50});
     EVENTUALLY(10, counted("s", "craters that were there already") == 1);
     CHECK_NEAR(site_query("s", "elevation", 50, 50), -M107_DEPTH_M, DEPTH_TOLERANCE_M);

@@ -156,7 +156,7 @@ TEST(a_copy_of_a_site_is_never_taken_for_the_original)
     RUN("dtctl edit s --rect 0,0,9,9 --add 1 && cp -a s copy");
     RUN_FAILS(1, "is a copy", "dtctl edit copy --rect 0,0,9,9 --add 1");
     RUN_FAILS(1, "is not running", "dtctl status copy");
-    RUN("dtctl down copy && dtctl up copy && dtctl edit copy --rect 0,0,9,9 --add 5");
+    RUN("dtctl down copy && dtctl up copy --dtr none && dtctl edit copy --rect 0,0,9,9 --add 5");
     CHECK_NEAR(site_query("copy", "elevation", 5, 5), 6, 0);
     RUN("grep -h '^siteId\\|^applicationId' s/eserv.cfg >one");
     RUN("! grep -h '^siteId\\|^applicationId' copy/eserv.cfg | cmp -s - one");

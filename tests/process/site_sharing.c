@@ -34,7 +34,7 @@ TEST(three_sites_that_hear_one_detonation_and_one_twice_have_one_crater)
 {
     /* Site b is on a port of its own, so that it alone can hear the repeat. */
     int port = three_sites(), port_of_b = free_port();
-    RUN("dtctl down b && dtctl config b/eserv.cfg port %d && dtctl up b", port_of_b);
+    RUN("dtctl down b && dtctl config b/eserv.cfg port %d && dtctl up b --dtr crater", port_of_b);
     site_up("alone", "--flat 100x100 --dis 127.255.255.255:%d", port);
     const shot fired = {40.1, .y = 60.2};
     site_shoot(port, fired);

@@ -32,7 +32,7 @@ int site_up(const char *dir, const char *options, ...)
     char text[4096];
     FORMAT_INTO(text, options);
     int port = site_init(dir, "%s", text);
-    RUN("dtctl up '%s'", dir);
+    RUN("dtctl up '%s' --dtr crater", dir);
     return port;
 }
 

@@ -14,7 +14,7 @@
  */
 int site_init(const char *dir, const char *options, ...) DT_PRINTF(2, 3);
 
-/* The same, and then `dtctl up DIR`. */
+/* The same, and then `dtctl up DIR --dtr crater`: only edits and craters move its ground. */
 int site_up(const char *dir, const char *options, ...) DT_PRINTF(2, 3);
 
 /* Each waits for a service that is starting. */

@@ -18,6 +18,17 @@ static const char crater_config[] = "CRATER_CONFIG_FILE\n"
                                     "detonations     detonations.txt\n"
                                     "soils           soils.txt\n";
 
+static const char soil_config[] = "SOIL_CONFIG_FILE\n"
+                                  "# soilDTR; docs/soil.md describes the settings.\n\n"
+                                  "speed  1\n"
+                                  "soils  soils.txt\n";
+
+static const char thermal_config[] = "THERMAL_CONFIG_FILE\n"
+                                     "# thermalDTR; docs/heat.md describes the settings.\n\n"
+                                     "ambient_temperature  15\n"
+                                     "sun                  0\n"
+                                     "soils                soils.txt\n";
+
 static const char track_config[] = "TRACK_CONFIG_FILE\n"
                                    "# trackDTR; docs/tracks.md describes the settings.\n\n"
                                    "do_heat        1\n"
@@ -105,6 +116,8 @@ dt_status init_write_configs(plan *p, dt_error *error)
             if (strcmp(table->name, dtr_tables[i]) == 0)
                 DT_TRY(write_or_copy(p, table->name, table->text, error));
     DT_TRY(write_or_copy(p, "crater.cfg", crater_config, error));
+    DT_TRY(write_or_copy(p, "soil.cfg", soil_config, error));
+    DT_TRY(write_or_copy(p, "thermal.cfg", thermal_config, error));
     DT_TRY(write_or_copy(p, "track.cfg", track_config, error));
     DT_TRY(write_or_copy(p, "mines.dat", mines_config, error));
     DT_TRY(write_entity_config(p, error));

@@ -14,6 +14,7 @@ int main(int argc, char **argv)
         {"edit", "change the ground in a rectangle", command_edit},
         {"mines", "lay, list or clear mines", command_mines},
         {"sight", "tell whether one point sees another", command_sight},
+        {"temperature", "print the ambient plus the excess at a point", command_temperature},
         {"digest", "print a hash of the ground, equal on sites that agree", command_digest},
         {"export", "write the ground as a raster, a mesh or a picture", command_export},
         {"reset", "take every linked site back to the base terrain", command_reset},

@@ -11,6 +11,8 @@ const program known_programs[] = {
     {"terrainServ", "tserv.cfg", "TSERV_CONFIG_FILE", true},
     {"entityServ", "eserv.cfg", "ESERV_CONFIG_FILE", true},
     {"craterDTR", "crater.cfg", "CRATER_CONFIG_FILE", false},
+    {"soilDTR", "soil.cfg", "SOIL_CONFIG_FILE", false},
+    {"thermalDTR", "thermal.cfg", "THERMAL_CONFIG_FILE", false},
     {"trackDTR", "track.cfg", "TRACK_CONFIG_FILE", false},
     {"minefieldDTR", "mines.dat", "MINEFIELD_DATA_FILE", false},
     {0},
