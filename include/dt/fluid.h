@@ -6,6 +6,7 @@
 #ifndef DT_FLUID_H
 #define DT_FLUID_H
 
+#include <dt/frame.h>
 #include <dt/terrain.h>
 
 #ifdef __cplusplus
@@ -59,6 +60,18 @@ typedef struct dt_fluid_body {
 dt_status dt_fluid_bodies(const dtdb *water, const dtdb *ground, double least_depth_m,
                           dt_fluid_body **bodies, size_t *count, dt_error *error);
 void dt_fluid_bodies_free(dt_fluid_body *bodies, size_t count);
+
+/* A box that floats freely. Set the first three members, and the position's x and y. */
+typedef struct dt_fluid_float {
+    double length_m, beam_m, draught_m;
+    dt_motion motion; /* of the middle of its bottom, in the terrain's frame */
+    bool aground;
+} dt_fluid_float;
+
+/* Lets it ride the surface and drift with the current for that long. It stops where the water is
+ * shallower than its draught, until the water rises, and at the edge of the extent. */
+dt_status dt_fluid_drift(const dtdb *water, const dtdb *ground, dt_fluid_float *thing,
+                         double seconds);
 
 /* ---- Sources: how any client, at any site, adds or takes water ---- */
 
