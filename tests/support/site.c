@@ -52,6 +52,14 @@ dt_terrain *site_terrain(const char *dir)
     return terrain;
 }
 
+dt_terrain *site_fluid(const char *dir)
+{
+    dt_logon logon = logon_to(dir);
+    dt_terrain *fluid;
+    CHECK_OK(dt_fluid_log_on(&logon, &fluid, &test_error));
+    return fluid;
+}
+
 dt_entities *site_entities(const char *dir)
 {
     dt_logon logon = logon_to(dir);
@@ -133,6 +141,7 @@ static int objects_of(const char *dir, const char *file, const char *heading)
 int site_ipc_objects(const char *dir)
 {
     return objects_of(dir, "tserv.cfg", "TSERV_CONFIG_FILE") +
+           objects_of(dir, "fserv.cfg", "FSERV_CONFIG_FILE") +
            objects_of(dir, "eserv.cfg", "ESERV_CONFIG_FILE");
 }
 

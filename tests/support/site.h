@@ -7,6 +7,7 @@
 #include "util/json_reader.h"
 
 #include <dt/entity.h>
+#include <dt/fluid.h>
 #include <dt/terrain.h>
 
 /* Runs `dtctl init DIR OPTIONS`, and returns the site's DIS port, on 127.255.255.255. To put
@@ -19,6 +20,7 @@ int site_up(const char *dir, const char *options, ...) DT_PRINTF(2, 3);
 
 /* Each waits for a service that is starting. */
 dt_terrain *site_terrain(const char *dir);
+dt_terrain *site_fluid(const char *dir);
 dt_entities *site_entities(const char *dir);
 
 /* What `dtctl query` prints. */

@@ -109,7 +109,8 @@ dt_status check_programs(const char *site, dt_error *error)
         char path[DT_PATH_BYTES];
         dt_error failure;
         dt_status status = dt_path_join(path, site, each->config, &failure);
-        if (status == DT_OK && (each->is_service || access(path, F_OK) == 0))
+        if (status == DT_OK && program_suits(each, site) &&
+            (each->is_service || access(path, F_OK) == 0))
             status = ask_owner(each, path, &messages, &failure);
         if (status != DT_OK && (status != DT_INVALID || messages.size == 0))
             collect_fault(&messages, failure.message);

@@ -102,6 +102,9 @@ int command_edit(int argc, char **argv)
     dt_options_parse(&usage, argc, argv);
     if ((add != NULL) + (set != NULL) + revert != 1)
         dt_options_refuse(&usage, "it needs one of --add, --set and --revert");
+    if (site_layer_is_water(e.layer_name))
+        dt_options_refuse(&usage,
+                          "only fluidDTR writes the water; `dtctl water` adds and takes it");
     e.site = argv[0];
     e.value = add ? add : set;
     e.operation = add ? DTDB_ADD : set ? DTDB_SET : DTDB_REVERT;

@@ -17,13 +17,15 @@ static const char *soil_name(int number)
     return dt_soil_numbered(legend_soils, (float)number)->name;
 }
 
-/* Level ground has no posts of its own. It gets one a metre, or as near as is sensible. */
+/* Level ground has no posts of its own. It gets one a metre, and water one a cell, or as near as is
+ * sensible. */
 static double spacing_without_base(const dtdb_spec *spec, const dtdb_sampling *sampling)
 {
+    const dtdb_layer *layer = &spec->layers[sampling->layer];
     dt_rect asked = sampling->rect;
     bool whole = asked.x0 == asked.x1 && asked.y0 == asked.y1;
     dt_rect rect = whole ? spec->extent : dt_rect_intersection(asked, spec->extent);
-    double spacing_m = 1;
+    double spacing_m = site_layer_is_water(layer->name) ? layer->detail_spacing_m : 1;
     while (fmax(rect.x1 - rect.x0, rect.y1 - rect.y0) / spacing_m > MOST_FLAT_POSTS)
         spacing_m *= 2;
     while (spacing_m > 1e-3 && fmin(rect.x1 - rect.x0, rect.y1 - rect.y0) < spacing_m)
@@ -46,9 +48,12 @@ dt_status export_file(const dtdb *ground, const dtdb_sampling *sampling, dtdb_ex
              layer->name,
              in_metres                                   ? " (m)"
              : dt_name_equal(layer->name, "temperature") ? " (K)"
+             : site_layer_is_water(layer->name)          ? " (m/s)"
                                                          : "");
     style.title = title;
     style.content = dtdb_sampling_content(ground, sampling);
+    if (site_layer_is_water(layer->name))
+        style.content = sampling->layer == DT_WATER_DEPTH ? DTDB_QUANTITIES : DTDB_DIFFERENCES;
 
     dtdb_raster raster;
     dt_status status = dtdb_raster_sample(ground, &filled, dt_log_observer(), &raster, error);

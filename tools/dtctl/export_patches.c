@@ -141,9 +141,14 @@ static dt_status write_all(mirror *m, const dtdb *ground, dt_error *error)
     return refresh(m, ground, error);
 }
 
+static const dtdb *ground_of(const dt_dtr *dtr)
+{
+    return dtr->water ? dtr->water : dtr->ground;
+}
+
 static dt_status start(dt_dtr *dtr, dt_error *error)
 {
-    return write_all(dtr->state, dtr->ground, error);
+    return write_all(dtr->state, ground_of(dtr), error);
 }
 
 static dt_status note_change(dt_dtr *dtr, const dt_hey_you *hey_you, dt_error *error)
@@ -164,18 +169,20 @@ static dt_status note_change(dt_dtr *dtr, const dt_hey_you *hey_you, dt_error *e
 static dt_status catch_up(dt_dtr *dtr, double elapsed_s, dt_error *error)
 {
     (void)elapsed_s;
-    DT_TRY(refresh(dtr->state, dtr->ground, error));
+    DT_TRY(refresh(dtr->state, ground_of(dtr), error));
     dtr->tick_s = 0;
     return DT_OK;
 }
 
 static dt_status follow(mirror *m, dt_error *error)
 {
+    bool of_water = site_layer_is_water(m->request->layer_name);
     const dt_dtr_spec spec = {.name = "dtctl export --follow",
                               .entities = DT_DTR_ENTITIES_UNUSED,
                               .state = m,
                               .start = start,
-                              .hey_you = note_change,
+                              .hey_you = of_water ? NULL : note_change,
+                              .fluid_hey_you = of_water ? note_change : NULL,
                               .tick = catch_up};
     const dt_dtr_options options = {
         .site = m->request->site, .observer = dt_log_observer(), .should_stop = dt_stop_requested};
@@ -185,12 +192,13 @@ static dt_status follow(mirror *m, dt_error *error)
 
 static dt_status write_once(mirror *m, dt_error *error)
 {
-    dt_terrain *terrain;
-    DT_TRY(site_terrain(m->request->site, &terrain, error));
-    dt_status status = write_all(m, dt_terrain_ground(terrain), error);
+    site_layer layer;
+    dt_status status = site_layer_open(m->request->site, m->request->layer_name, &layer, error);
+    if (status == DT_OK)
+        status = write_all(m, layer.ground, error);
     if (status == DT_OK && m->written_count == 0)
         dt_log("the %s has not changed anywhere, so there is no patch", m->layer_name);
-    dt_terrain_log_off(terrain);
+    site_layer_close(&layer);
     return status;
 }
 

@@ -119,6 +119,8 @@ dt_status identity_renew(const char *site, dt_error *error)
 {
     identity drawn = identity_draw();
     for (const program *each = known_programs; each->name && each->is_service; each++) {
+        if (!program_suits(each, site))
+            continue;
         char path[DT_PATH_BYTES];
         DT_TRY(dt_path_join(path, site, each->config, error));
         int32_t key = identity_key(&drawn, each->name);

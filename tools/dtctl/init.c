@@ -140,6 +140,11 @@ static void refuse_contradictions(const plan *p, const dt_usage *usage, bool sha
     if (p->like && (shapes_ground || p->import.has_origin))
         dt_options_refuse(usage, "--like takes the ground and its grids just as they are, so it "
                                  "takes no option that shapes them");
+    bool has_last_port = p->listen.port == UINT16_MAX;
+    for (size_t i = 0; i < p->link_count; i++)
+        has_last_port |= p->links[i].port == UINT16_MAX;
+    if (has_last_port)
+        dt_options_refuse(usage, "the fluid service uses each port plus 1, so the last is 65534");
     if (p->link_count == 0 && (strcmp(p->mode, "client") == 0 || strcmp(p->mode, "relay") == 0))
         dt_options_refuse(usage, "a %s needs a --link that leads to its server", p->mode);
 }
@@ -159,6 +164,8 @@ static void read_options(plan *p, int argc, char **argv)
         DT_IMPORT_OPTIONS(&p->import),
         {"detail", .argument = "M", .help = "the spacing of changes to the ground (0.25)",
          .real = &p->detail_m, .min = 0.001, .max = 1e5, .given = &shapes_ground},
+        {"fluid-spacing", .argument = "M", .help = "the size of the water's cells (1)",
+         .real = &p->fluid_spacing_m, .min = 0.01, .max = 1000, .given = &shapes_ground},
         {"soil", .argument = "USCS", .help = "the class of the soil, such as CL (SM)",
          .parse = parse_soil, .context = &p->soil_number, .given = &shapes_ground},
         {"layer", .argument = "NAME=FILE", .help = "a layer from a file, such as a soil map",
@@ -317,6 +324,7 @@ static void describe(const plan *p)
 int command_init(int argc, char **argv)
 {
     static plan p = {.detail_m = 0.25,
+                     .fluid_spacing_m = 1,
                      .dis = {"127.255.255.255", 3000},
                      .exercise = 1,
                      .listen.host = "127.0.0.1"};

@@ -34,7 +34,7 @@ typedef struct plan {
     dtdb_import import;
     file_layer layers[MAX_FILE_LAYERS];
     size_t layer_count;
-    double detail_m, geoid_offset_m;
+    double detail_m, fluid_spacing_m, geoid_offset_m;
     int soil_number, max_tiles;
 
     identity drawn, chosen; /* they differ by --dis-id */

@@ -1,7 +1,11 @@
 /* dtctl init: the configuration files of a site's programs, and their tables. */
 #include "init.h"
 
+#include "settings.h"
+
+#include "util/config.h"
 #include "util/tables.h"
+#include "util/text.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -45,6 +49,17 @@ static const char mines_config[] = "MINEFIELD_DATA_FILE\n"
                                    "# mine 20 20\n"
                                    "# mine 25 20\n";
 
+static const char fluid_config[] = "FLUID_DTR_CONFIG_FILE\n"
+                                   "# fluidDTR; docs/water.md describes the settings.\n\n"
+                                   "model         shallow\n"
+                                   "edges         closed\n"
+                                   "manning       soil\n"
+                                   "infiltration  0\n"
+                                   "threads       1\n"
+                                   "soils         soils.txt\n"
+                                   "munitions     munitions.txt\n"
+                                   "detonations   detonations.txt\n";
+
 static const char *const dtr_tables[] = {"vehicles.txt", "munitions.txt", "detonations.txt",
                                          "soils.txt"};
 
@@ -79,23 +94,76 @@ static dt_status write_entity_config(plan *p, dt_error *error)
     return init_write(p, "eserv.cfg", &text, error);
 }
 
+static void put_links(const plan *p, int port_offset, dt_buffer *text)
+{
+    dt_put_format(text,
+                  "# Other sites: \"listen ADDRESS PORT\", and \"link KEY HOST PORT\" for each.\n");
+    dt_put_format(text, "netConfig           %s%s\n", p->mode,
+                  strcmp(p->mode, "relay") == 0 ? " 0" : "");
+    if (p->listen.port)
+        dt_put_format(text, "listen              %s %d\n", p->listen.host,
+                      p->listen.port + port_offset);
+    for (size_t i = 0; i < p->link_count; i++)
+        dt_put_format(text, "link                %zu %s %d\n", i, p->links[i].host,
+                      p->links[i].port + port_offset);
+}
+
 static dt_status write_terrain_config(plan *p, dt_error *error)
 {
     dt_buffer text = {0};
     dt_put_format(&text, "TSERV_CONFIG_FILE\n"
                          "# The Terrain Service; docs/services.md describes the settings.\n\n");
     put_keys(p, "terrainServ", &text);
-    dt_put_format(&text, "stateFolder         state\n\n"
-                         "# Other sites: \"listen ADDRESS PORT\", and \"link KEY HOST PORT\" for "
-                         "each.\n");
-    dt_put_format(&text, "netConfig           %s%s\n", p->mode,
-                  strcmp(p->mode, "relay") == 0 ? " 0" : "");
-    if (p->listen.port)
-        dt_put_format(&text, "listen              %s %d\n", p->listen.host, p->listen.port);
-    for (size_t i = 0; i < p->link_count; i++)
-        dt_put_format(&text, "link                %zu %s %d\n", i, p->links[i].host,
-                      p->links[i].port);
+    dt_put_format(&text, "stateFolder         state\n\n");
+    put_links(p, 0, &text);
     return init_write(p, "tserv.cfg", &text, error);
+}
+
+/* Linked sites need the same grid of water, so --like brings the other site's. */
+static dt_status write_fluid_config(plan *p, dt_error *error)
+{
+    double spacing_m = p->fluid_spacing_m, cells = 4 << 20, pace = 2e6;
+    const dt_field fields[] = {{"fluid_spacing", .real = &spacing_m},
+                               {"max_cells", .real = &cells},
+                               {"fluid_bytes_per_second", .real = &pace},
+                               {0}};
+    char theirs[DT_PATH_BYTES], spacing[DT_NUMBER_BYTES];
+    if (p->like && dt_path_join(theirs, p->like, "fserv.cfg", NULL) == DT_OK)
+        dt_config_read(&(dt_config){theirs, "FSERV_CONFIG_FILE", fields, .skip_unknown = true},
+                       NULL);
+    dt_buffer text = {0};
+    dt_put_format(&text, "FSERV_CONFIG_FILE\n"
+                         "# The Fluid Service; docs/services.md describes the settings.\n\n");
+    put_keys(p, "fluidServ", &text);
+    dt_put_format(&text,
+                  "stateFolder         state/fluid\n"
+                  "fluid_spacing       %s\n"
+                  "max_cells           %.0f\n"
+                  "fluid_bytes_per_second  %.0f\n\n",
+                  dt_format_real(spacing, spacing_m), cells, pace);
+    put_links(p, 1, &text);
+    return init_write(p, "fserv.cfg", &text, error);
+}
+
+/* A file that the other site's fluid.cfg needs comes too, if it lies within that site. */
+static dt_status copy_fluid_files(plan *p, dt_error *error)
+{
+    static const char *const names[][2] = {{"model_file", "fluidModel.cfg"}, {"depth_file", NULL}};
+    char path[DT_PATH_BYTES];
+    settings file;
+    if (!p->like || dt_path_join(path, p->like, "fluid.cfg", NULL) != DT_OK ||
+        settings_open(&file, path, NULL) != DT_OK)
+        return DT_OK;
+    dt_status status = DT_OK;
+    for (size_t i = 0; i < DT_COUNT(names) && status == DT_OK; i++) {
+        const setting *given = settings_find(&file, names[i][0], NULL);
+        const char *name = given ? given->value : names[i][1];
+        if (name && name[0] != '/' && !strstr(name, "..") &&
+            dt_path_join(path, p->like, name, NULL) == DT_OK && access(path, F_OK) == 0)
+            status = init_copy(p, name, error);
+    }
+    settings_close(&file);
+    return status;
 }
 
 /* Linked sites should dig alike, so --like brings the other site's. */
@@ -120,6 +188,9 @@ dt_status init_write_configs(plan *p, dt_error *error)
     DT_TRY(write_or_copy(p, "thermal.cfg", thermal_config, error));
     DT_TRY(write_or_copy(p, "track.cfg", track_config, error));
     DT_TRY(write_or_copy(p, "mines.dat", mines_config, error));
+    DT_TRY(write_or_copy(p, "fluid.cfg", fluid_config, error));
+    DT_TRY(copy_fluid_files(p, error));
+    DT_TRY(write_fluid_config(p, error));
     DT_TRY(write_entity_config(p, error));
     return write_terrain_config(p, error);
 }

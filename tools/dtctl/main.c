@@ -16,6 +16,7 @@ int main(int argc, char **argv)
         {"sight", "tell whether one point sees another", command_sight},
         {"temperature", "print the ambient plus the excess at a point", command_temperature},
         {"digest", "print a hash of the ground, equal on sites that agree", command_digest},
+        {"water", "add springs, drains, rain and lakes; list the water", command_water},
         {"export", "write the ground as a raster, a mesh or a picture", command_export},
         {"reset", "take every linked site back to the base terrain", command_reset},
         {"save", "keep the ground in one file", command_save},

@@ -1,5 +1,7 @@
 #include "programs.h"
 
+#include "site.h"
+
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -10,11 +12,13 @@
 const program known_programs[] = {
     {"terrainServ", "tserv.cfg", "TSERV_CONFIG_FILE", true},
     {"entityServ", "eserv.cfg", "ESERV_CONFIG_FILE", true},
+    {"fluidServ", "fserv.cfg", "FSERV_CONFIG_FILE", true},
     {"craterDTR", "crater.cfg", "CRATER_CONFIG_FILE", false},
     {"soilDTR", "soil.cfg", "SOIL_CONFIG_FILE", false},
     {"thermalDTR", "thermal.cfg", "THERMAL_CONFIG_FILE", false},
     {"trackDTR", "track.cfg", "TRACK_CONFIG_FILE", false},
     {"minefieldDTR", "mines.dat", "MINEFIELD_DATA_FILE", false},
+    {"fluidDTR", "fluid.cfg", "FLUID_DTR_CONFIG_FILE", false},
     {0},
 };
 
@@ -32,6 +36,11 @@ bool program_is_service(const char *name)
 {
     const program *known = program_named(name);
     return known && known->is_service;
+}
+
+bool program_suits(const program *known, const char *site)
+{
+    return strncmp(known->name, "fluid", strlen("fluid")) != 0 || site_has_water(site);
 }
 
 /* Leaves the absolute path in `path` if it is. */

@@ -19,6 +19,9 @@ const program *program_named(const char *name);
 
 bool program_is_service(const char *name);
 
+/* All do, but for those of water at a site without it. */
+bool program_suits(const program *known, const char *site);
+
 void programs_remember_own_path(const char *argv0);
 
 /* Looks beside dtctl and then on the PATH, unless the name has a slash. The path is absolute. */

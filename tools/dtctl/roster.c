@@ -197,6 +197,8 @@ static dt_status stop_kind(const char *site, const roster *all, bool services, d
 
 static dt_status clean_up_after(const char *site, const program *service, dt_error *error)
 {
+    if (!program_suits(service, site))
+        return DT_OK;
     char config[DT_PATH_BYTES];
     DT_TRY(dt_path_join(config, site, service->config, error));
     dt_buffer said = {0};

@@ -32,6 +32,12 @@ dt_status site_check_own(const char *site, dt_error *error)
     return DT_OK;
 }
 
+bool site_has_water(const char *site)
+{
+    char path[DT_PATH_BYTES];
+    return dt_path_join(path, site, "fserv.cfg", NULL) == DT_OK && access(path, F_OK) == 0;
+}
+
 static dt_logon logon_to(const char *site)
 {
     dt_logon logon = dt_logon_default("dtctl");
@@ -46,6 +52,16 @@ dt_status site_terrain(const char *site, dt_terrain **terrain, dt_error *error)
     DT_TRY(site_check_own(site, error));
     dt_logon logon = logon_to(site);
     return dt_terrain_log_on(&logon, terrain, error);
+}
+
+dt_status site_fluid(const char *site, dt_terrain **fluid, dt_error *error)
+{
+    *fluid = NULL;
+    DT_TRY(site_check_own(site, error));
+    if (!site_has_water(site))
+        return dt_fail(error, DT_NOT_FOUND, "%s has no water, since it has no fserv.cfg", site);
+    dt_logon logon = logon_to(site);
+    return dt_fluid_log_on(&logon, fluid, error);
 }
 
 dt_status site_entities(const char *site, dt_entities **entities, dt_error *error)
@@ -82,14 +98,23 @@ dt_status site_soils(const char *site, dt_soils **soils, dt_error *error)
     return dt_soils_load(access(path, F_OK) == 0 ? path : NULL, dt_log_observer(), soils, error);
 }
 
+bool site_layer_is_water(const char *name)
+{
+    return name && (dt_name_equal(name, "water_depth") || dt_name_equal(name, "water_u") ||
+                    dt_name_equal(name, "water_v"));
+}
+
 dt_status site_layer_open(const char *site, const char *name, site_layer *layer, dt_error *error)
 {
     *layer = (site_layer){.id = DTDB_ELEVATION};
-    DT_TRY(site_terrain(site, &layer->terrain, error));
+    DT_TRY((site_layer_is_water(name) ? site_fluid : site_terrain)(site, &layer->terrain, error));
     layer->ground = dt_terrain_ground(layer->terrain);
     if (!name)
         return DT_OK;
-    DT_TRY(dtdb_layer_find(layer->ground, name, &layer->id, error));
+    dt_error unknown;
+    if (dtdb_layer_find(layer->ground, name, &layer->id, &unknown) != DT_OK)
+        return dt_fail(error, DT_NOT_FOUND, "%s%s", unknown.message,
+                       site_has_water(site) ? "; and water_depth, water_u, water_v" : "");
     return dt_name_equal(name, "soil") ? site_soils(site, &layer->soils, error) : DT_OK;
 }
 

@@ -5,6 +5,7 @@
 #include "util/json_reader.h"
 
 #include <dt/entity.h>
+#include <dt/fluid.h>
 #include <dt/soil.h>
 #include <dt/terrain.h>
 
@@ -14,8 +15,12 @@ dt_status site_check(const char *site, dt_error *error);
 /* The same, and it is no copy that still has its original's keys: DT_GONE if it is. */
 dt_status site_check_own(const char *site, dt_error *error);
 
+/* Whether it has an fserv.cfg. */
+bool site_has_water(const char *site);
+
 /* Each waits a while for a service that the supervisor is starting again. */
 dt_status site_terrain(const char *site, dt_terrain **terrain, dt_error *error);
+dt_status site_fluid(const char *site, dt_terrain **fluid, dt_error *error);
 dt_status site_entities(const char *site, dt_entities **entities, dt_error *error);
 
 /* What a service says of itself. Start from all zero. */
@@ -29,11 +34,14 @@ void report_free(report *answer);
 
 /* A layer of a site's ground, as a user names it and reads it. */
 typedef struct site_layer {
-    dt_terrain *terrain;
+    dt_terrain *terrain; /* the service that has it */
     const dtdb *ground;
     dtdb_layer_id id;
     dt_soils *soils; /* NULL unless it is the soil layer */
 } site_layer;
+
+/* Whether the name, which may be NULL, is one of the Fluid Service's layers. */
+bool site_layer_is_water(const char *name);
 
 /* With a NULL name, the elevation. Close it whatever this returns. */
 dt_status site_layer_open(const char *site, const char *name, site_layer *layer, dt_error *error);

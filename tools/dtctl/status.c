@@ -2,6 +2,7 @@
 #include "status.h"
 
 #include "commands.h"
+#include "water.h"
 
 #include "util/json_writer.h"
 
@@ -50,7 +51,7 @@ static void ask_services(survey *s)
     dt_logon logon = dt_logon_default("dtctl status");
     logon.site = s->site;
     logon.timeout_ms = ANSWER_MS;
-    dt_terrain *terrain = NULL;
+    dt_terrain *terrain = NULL, *fluid = NULL;
     dt_entities *entities = NULL;
     if (dt_terrain_log_on(&logon, &terrain, &s->terrain_error) == DT_OK) {
         const dtdb_spec *spec = dtdb_describe(dt_terrain_ground(terrain));
@@ -59,11 +60,16 @@ static void ask_services(survey *s)
         s->geoid_offset_m = spec->placement.geoid_offset_m;
         report_ask(dt_terrain_client(terrain), &s->terrain, &s->terrain_error);
     }
+    if (site_has_water(s->site) && dt_fluid_log_on(&logon, &fluid, &s->fluid_error) == DT_OK) {
+        dt_fluid_balance_get(dt_terrain_ground(fluid), &s->water);
+        report_ask(dt_terrain_client(fluid), &s->fluid, &s->fluid_error);
+    }
     if (dt_entities_log_on(&logon, &entities, &s->entity_error) == DT_OK)
         report_ask(dt_entities_client(entities), &s->entities, &s->entity_error);
     if (s->terrain.text && s->entities.text)
         measure_land_entities(s, dt_terrain_ground(terrain), entities);
     dt_terrain_log_off(terrain);
+    dt_terrain_log_off(fluid);
     dt_entities_log_off(entities);
 }
 
@@ -99,6 +105,7 @@ static void gather(survey *s)
     if (!survey_is_running(s))
         s->programs.count = 0; /* what it ran before the machine stopped */
     add_unsupervised(&s->programs, s->entities.json.root);
+    add_unsupervised(&s->programs, s->fluid.json.root);
     add_unsupervised(&s->programs, s->terrain.json.root);
     if (survey_is_running(s))
         survey_judge(s);
@@ -124,6 +131,11 @@ static dt_status print_json(const survey *s, dt_error *error)
             put_process(&json, s->programs.entries[i].name, s->programs.entries[i].pid);
     dt_json_end_object(&json);
     dt_json_put_raw(&json, "terrain", s->terrain.text ? s->terrain.text : "null");
+    dt_json_put_raw(&json, "fluid", s->fluid.text ? s->fluid.text : "null");
+    if (s->fluid.text)
+        water_put_balance(&json, "water", &s->water);
+    else
+        dt_json_put_raw(&json, "water", "null");
     dt_json_put_raw(&json, "entities", s->entities.text ? s->entities.text : "null");
     dt_json_begin_object(&json, "land_entities");
     dt_json_put_count(&json, "count", s->land_entities);
@@ -169,6 +181,7 @@ int command_status(int argc, char **argv)
         status = dt_fail(&error, DT_GONE, "%s is not running; start it with `dtctl up %s`", s.site,
                          s.site);
     report_free(&s.terrain);
+    report_free(&s.fluid);
     report_free(&s.entities);
     dt_buffer_free(&s.findings);
     return exit_status(status, &error);

@@ -11,8 +11,9 @@ typedef struct survey {
     roster programs;
 
     /* All zero for a service that gave no answer; the error then says why. */
-    report terrain, entities;
-    dt_error terrain_error, entity_error;
+    report terrain, fluid, entities;
+    dt_error terrain_error, fluid_error, entity_error;
+    dt_fluid_balance water;
 
     dt_rect extent;
     bool tied_to_globe;

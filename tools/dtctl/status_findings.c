@@ -218,10 +218,42 @@ static void judge_terrain(survey *s, const dt_json *service)
             judge_counter(s, text_in(client, "name"), counter);
 }
 
+/* What is wrong with a link is wrong for both services, and is told once. */
+static void judge_water(survey *s, const dt_json *service)
+{
+    if (!service) {
+        find(s, "The Fluid Service gave no answer: %s.", s->fluid_error.message);
+        return;
+    }
+    if (s->water.pace < 1)
+        find(s,
+             "The water has outgrown its time, and runs at %.2f of the exercise's pace. Raise "
+             "threads "
+             "in fluid.cfg or fluid_spacing in fserv.cfg, or use the flat model.",
+             s->water.pace);
+    if (s->water.held_back)
+        find(s,
+             "The water has outgrown its cells, and is held back; %.6g cubic metres were not let "
+             "in. "
+             "Raise max_cells in %s/fserv.cfg.",
+             s->water.refused_m3, s->site);
+    const char *trouble = text_in(dt_json_member(service, "journal"), "trouble");
+    if (*trouble)
+        find(s, "The water cannot be kept on disk: %s.", trouble);
+    const dt_json *twin = dt_json_first(dt_json_member(s->terrain.json.root, "peers"));
+    DT_JSON_EACH (peer, dt_json_member(service, "peers")) {
+        if (strcmp(text_in(peer, "state"), text_in(twin, "state")) != 0)
+            judge_peer(s, peer);
+        twin = twin ? twin->next : NULL;
+    }
+}
+
 void survey_judge(survey *s)
 {
     judge_processes(s);
     if (s->entities.text)
         judge_exercise(s, s->entities.json.root);
     judge_terrain(s, s->terrain.json.root);
+    if (site_has_water(s->site))
+        judge_water(s, s->fluid.json.root);
 }

@@ -2,6 +2,8 @@
  * change here. */
 #include "status.h"
 
+#include "water.h"
+
 #include "util/text.h"
 
 #include <math.h>
@@ -180,6 +182,12 @@ void survey_print(const survey *s)
         printf("\nTerrain Service, under key 0x%x\n", (unsigned)number_in(terrain, "key"));
         printf("  %-*s %s\n", LABEL_WIDTH, "extent", format_rect(extent, s->extent));
         print_service(terrain);
+    }
+    if (s->fluid.text) {
+        printf("\nFluid Service, under key 0x%x\n", (unsigned)number_in(s->fluid.json.root, "key"));
+        printf("  %-*s ", LABEL_WIDTH, "volume of water");
+        water_print_balance(&s->water);
+        print_service(s->fluid.json.root);
     }
     if (entities) {
         printf("\nEntity Service, under key 0x%x\n", (unsigned)number_in(entities, "key"));

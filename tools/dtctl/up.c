@@ -32,9 +32,9 @@ typedef struct launch {
     size_t count;
     off_t supervisor_log_size;
     bool overtaken; /* the site that runs now is another `up`'s */
-    dt_terrain *terrain;
+    dt_terrain *terrain, *fluid;
     dt_entities *entities;
-    report terrain_report, entity_report;
+    report terrain_report, fluid_report, entity_report;
 } launch;
 
 /* ---- What to run ---- */
@@ -70,7 +70,8 @@ static dt_status choose_dtr(launch *l, const char *word, dt_error *error)
         return DT_OK;
     if (strcmp(word, "all") == 0) {
         for (const program *each = known_programs; each->name; each++)
-            DT_TRY(choose(l, each->name, error));
+            if (program_suits(each, l->site))
+                DT_TRY(choose(l, each->name, error));
         return DT_OK;
     }
     char name[DT_PATH_BYTES];
@@ -83,7 +84,7 @@ static void choose_programs(launch *l, const dt_usage *usage, const char *dtrs)
 {
     dt_error error;
     for (const program *each = known_programs; each->name && each->is_service; each++)
-        if (choose(l, each->name, &error) != DT_OK)
+        if (program_suits(each, l->site) && choose(l, each->name, &error) != DT_OK)
             exit(dt_log_failure(&error));
     do {
         char word[DT_PATH_BYTES - 8];
@@ -159,6 +160,14 @@ static dt_status check_for_ends(const launch *l, dt_error *error)
 
 /* ---- Waiting until they are ready ---- */
 
+static void ask_ground(dt_terrain **service, report *answer)
+{
+    if (*service && report_ask(dt_terrain_client(*service), answer, NULL) != DT_OK) {
+        dt_terrain_log_off(*service);
+        *service = NULL;
+    }
+}
+
 static void ask_services(launch *l)
 {
     dt_logon logon = dt_logon_default("dtctl");
@@ -168,11 +177,10 @@ static void ask_services(launch *l)
         dt_terrain_log_on(&logon, &l->terrain, NULL);
     if (!l->entities)
         dt_entities_log_on(&logon, &l->entities, NULL);
-    if (l->terrain &&
-        report_ask(dt_terrain_client(l->terrain), &l->terrain_report, NULL) != DT_OK) {
-        dt_terrain_log_off(l->terrain);
-        l->terrain = NULL;
-    }
+    if (!l->fluid && is_chosen(l, "fluidServ"))
+        dt_fluid_log_on(&logon, &l->fluid, NULL);
+    ask_ground(&l->terrain, &l->terrain_report);
+    ask_ground(&l->fluid, &l->fluid_report);
     if (l->entities &&
         report_ask(dt_entities_client(l->entities), &l->entity_report, NULL) != DT_OK) {
         dt_entities_log_off(l->entities);
@@ -192,7 +200,8 @@ static bool is_ready(const launch *l, const char *name)
     pid_t pid = roster_pid(l->site, name);
     const dt_json *terrain = l->terrain_report.json.root;
     if (program_is_service(name))
-        return pid_in(terrain) == pid || pid_in(l->entity_report.json.root) == pid;
+        return pid_in(terrain) == pid || pid_in(l->entity_report.json.root) == pid ||
+               pid_in(l->fluid_report.json.root) == pid;
     DT_JSON_EACH (client, dt_json_member(terrain, "clients")) {
         const dt_json *counters = dt_json_member(client, "counters");
         if (pid && pid_in(client) > 0 && getpgid(pid_in(client)) == pid &&
@@ -364,7 +373,9 @@ int command_up(int argc, char **argv)
     if (status != DT_OK && was_running && !l.overtaken)
         drop_dtrs_that_did_not_start(&l);
     report_free(&l.terrain_report);
+    report_free(&l.fluid_report);
     report_free(&l.entity_report);
+    dt_terrain_log_off(l.fluid);
     dt_terrain_log_off(l.terrain);
     dt_entities_log_off(l.entities);
     if (status != DT_OK && !was_running && !l.overtaken && !identity_is_copy(l.site))
