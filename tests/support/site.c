@@ -140,8 +140,10 @@ static int objects_of(const char *dir, const char *file, const char *heading)
 
 int site_ipc_objects(const char *dir)
 {
+    char path[DT_PATH_BYTES];
+    bool has_water = dt_path_join(path, dir, "fserv.cfg", NULL) == DT_OK && file_exists(path);
     return objects_of(dir, "tserv.cfg", "TSERV_CONFIG_FILE") +
-           objects_of(dir, "fserv.cfg", "FSERV_CONFIG_FILE") +
+           (has_water ? objects_of(dir, "fserv.cfg", "FSERV_CONFIG_FILE") : 0) +
            objects_of(dir, "eserv.cfg", "ESERV_CONFIG_FILE");
 }
 

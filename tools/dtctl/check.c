@@ -77,6 +77,8 @@ dt_status check_file(const char *path, dt_buffer *messages, dt_error *error)
     const program *owner = known_programs;
     while (owner->name && !dt_name_equal(owner->heading, file.heading))
         owner++;
+    if (dt_name_equal(file.heading, "HEURISTIC_FLUID_MODEL_CONFIG_FILE"))
+        owner = program_named("fluidDTR");
     dt_status status;
     if (owner->name)
         status = ask_owner(owner, path, messages, error);

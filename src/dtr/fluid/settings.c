@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #define EVERYWHERE ((dt_rect){-1e11, -1e11, 1e11, 1e11})
+#define MODEL_HEADING "HEURISTIC_FLUID_MODEL_CONFIG_FILE"
 #define UNSET (-1)
 
 typedef struct reading {
@@ -141,7 +142,7 @@ static dt_status read_model_file(const char *path, const dt_observer *observer,
         fields[2 + 2 * i] = (dt_field){names[i][0], .real = &p[i].x, .required = true};
         fields[3 + 2 * i] = (dt_field){names[i][1], .real = &p[i].y, .required = true};
     }
-    dt_config config = {path, "HEURISTIC_FLUID_MODEL_CONFIG_FILE", fields, .observer = observer};
+    dt_config config = {path, MODEL_HEADING, fields, .observer = observer};
     DT_TRY(dt_config_read(&config, error));
     for (size_t i = 0; i < 4; i++)
         settings->extent =
@@ -242,6 +243,18 @@ static dt_status read_depths(const char *path, const dt_observer *observer,
     return DT_OK;
 }
 
+/* Given alone, such a file means the flat model with the defaults. */
+static bool is_model_file(const char *path)
+{
+    dt_lines lines;
+    if (dt_lines_open(&lines, path, NULL) != DT_OK)
+        return false;
+    const char *heading = dt_lines_next(&lines);
+    bool is = heading && dt_name_equal(heading, MODEL_HEADING);
+    dt_lines_close(&lines);
+    return is;
+}
+
 /* Keeps the first failure, and lets --check tell of the later ones too. */
 static void note(dt_status status, const dt_error *fault, const dt_observer *observer,
                  dt_status *first, dt_error *error)
@@ -264,7 +277,13 @@ dt_status dt_fluid_settings_load(const char *path, const dt_observer *observer,
                                     .wakes = true,
                                     .hull_m = {8, 3.5, 0.5}};
     reading r = {.settings = settings, .model = UNSET};
-    dt_status first = path ? read_file(path, observer, &r, error) : DT_OK;
+    dt_status first = DT_OK;
+    if (path && is_model_file(path)) {
+        settings->options.model = DT_WATER_FLAT;
+        dt_text_copy(r.model_file, sizeof r.model_file, path);
+    } else if (path) {
+        first = read_file(path, observer, &r, error);
+    }
     dt_error fault;
     if (*r.model_file)
         note(read_model_file(r.model_file, observer, settings, &fault), &fault, observer, &first,
