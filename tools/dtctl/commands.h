@@ -9,6 +9,7 @@ int command_demo(int argc, char **argv);
 int command_init(int argc, char **argv);
 int command_up(int argc, char **argv);
 int command_down(int argc, char **argv);
+int command_dtr(int argc, char **argv);
 int command_status(int argc, char **argv);
 int command_query(int argc, char **argv);
 int command_edit(int argc, char **argv);

@@ -22,6 +22,11 @@ static const char crater_config[] = "CRATER_CONFIG_FILE\n"
                                     "detonations     detonations.txt\n"
                                     "soils           soils.txt\n";
 
+static const char arrival_config[] =
+    "ARRIVAL_CONFIG_FILE\n"
+    "# DTRs to start when a kind of entity first appears; see docs/writing-a-dtr.md.\n\n"
+    "# start  1.1.*.3  ./repairDTR\n";
+
 static const char soil_config[] = "SOIL_CONFIG_FILE\n"
                                   "# soilDTR; docs/soil.md describes the settings.\n\n"
                                   "speed  1\n"
@@ -73,6 +78,14 @@ static void put_keys(const plan *p, const char *service, dt_buffer *text)
                   "nextShmkey          0x%08" PRIx32 "\n"
                   "deltaShmkey         0x00000001\n\n",
                   MAX_CLIENTS, key, key + 1);
+}
+
+/* It names programs of this machine, so --like does not bring it. */
+static dt_status write_arrival_config(plan *p, dt_error *error)
+{
+    dt_buffer text = {0};
+    dt_put_format(&text, "%s", arrival_config);
+    return init_write(p, "arrival.cfg", &text, error);
 }
 
 static dt_status write_entity_config(plan *p, dt_error *error)
@@ -184,6 +197,7 @@ dt_status init_write_configs(plan *p, dt_error *error)
             if (strcmp(table->name, dtr_tables[i]) == 0)
                 DT_TRY(write_or_copy(p, table->name, table->text, error));
     DT_TRY(write_or_copy(p, "crater.cfg", crater_config, error));
+    DT_TRY(write_arrival_config(p, error));
     DT_TRY(write_or_copy(p, "soil.cfg", soil_config, error));
     DT_TRY(write_or_copy(p, "thermal.cfg", thermal_config, error));
     DT_TRY(write_or_copy(p, "track.cfg", track_config, error));

@@ -9,6 +9,7 @@ int main(int argc, char **argv)
         {"init", "write a site, from terrain files or flat", command_init},
         {"up", "start a site's services and DTRs, and keep them running", command_up},
         {"down", "stop them", command_down},
+        {"dtr", "start, stop or restart DTRs of a running site", command_dtr},
         {"status", "show processes, clients, peers, roles and counters", command_status},
         {"query", "print the ground at points", command_query},
         {"edit", "change the ground in a rectangle", command_edit},

@@ -14,6 +14,7 @@ const program known_programs[] = {
     {"entityServ", "eserv.cfg", "ESERV_CONFIG_FILE", true},
     {"fluidServ", "fserv.cfg", "FSERV_CONFIG_FILE", true},
     {"craterDTR", "crater.cfg", "CRATER_CONFIG_FILE", false},
+    {"arrivalDTR", "arrival.cfg", "ARRIVAL_CONFIG_FILE", false},
     {"soilDTR", "soil.cfg", "SOIL_CONFIG_FILE", false},
     {"thermalDTR", "thermal.cfg", "THERMAL_CONFIG_FILE", false},
     {"trackDTR", "track.cfg", "TRACK_CONFIG_FILE", false},
@@ -72,6 +73,25 @@ void programs_remember_own_path(const char *argv0)
     char called[DT_PATH_BYTES];
     if (!argv0 || !find_as_a_shell_would(argv0, called) || !realpath(called, own_path))
         own_path[0] = '\0';
+}
+
+char *program_of_dtr(const char *word, char name[DT_PATH_BYTES])
+{
+    bool whole = strchr(word, '/') || strstr(word, "DTR");
+    snprintf(name, DT_PATH_BYTES, "%s%s", word, whole ? "" : "DTR");
+    return name;
+}
+
+void programs_share_own_path(void)
+{
+    const char *slash = strrchr(own_path, '/'), *rest = getenv("PATH");
+    dt_buffer path = {0};
+    if (slash)
+        dt_put_format(&path, "%.*s:%s", (int)(slash - own_path), own_path,
+                      rest ? rest : "/usr/bin:/bin");
+    if (path.size > 0 && !path.failed)
+        setenv("PATH", (const char *)path.data, 1);
+    dt_buffer_free(&path);
 }
 
 dt_status program_find(const char *name, char path[DT_PATH_BYTES], dt_error *error)

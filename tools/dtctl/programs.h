@@ -24,6 +24,12 @@ bool program_suits(const program *known, const char *site);
 
 void programs_remember_own_path(const char *argv0);
 
+/* "crater" stands for craterDTR; a path, or a name with DTR in it, for itself. Returns `name`. */
+char *program_of_dtr(const char *word, char name[DT_PATH_BYTES]);
+
+/* Puts dtctl's own folder first on the PATH, so that a site's DTRs can call it. */
+void programs_share_own_path(void);
+
 /* Looks beside dtctl and then on the PATH, unless the name has a slash. The path is absolute. */
 dt_status program_find(const char *name, char path[DT_PATH_BYTES], dt_error *error);
 

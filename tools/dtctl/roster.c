@@ -77,6 +77,29 @@ void roster_end_turn(const char *site)
     roster_pid(site, TURN);
 }
 
+dt_status roster_check_name(const char *name, dt_error *error)
+{
+    if (strlen(name) >= PROGRAM_NAME_BYTES || name[0] == '\0' || name[0] == '.' ||
+        strstr(name, ".lock") || strcmp(name, SUPERVISOR) == 0)
+        return dt_fail(error, DT_INVALID, "a DTR cannot be named \"%s\"; rename it", name);
+    return DT_OK;
+}
+
+bool roster_wanted(const char *site, const char *name, char path[DT_PATH_BYTES])
+{
+    char link[DT_PATH_BYTES];
+    ssize_t length =
+        path_of(link, site, name, "", NULL) == DT_OK ? readlink(link, path, DT_PATH_BYTES - 1) : 0;
+    path[length > 0 ? length : 0] = '\0';
+    return length > 0;
+}
+
+dt_status roster_dismiss(const char *site, const char *name, dt_error *error)
+{
+    DT_TRY(roster_want(site, name, NULL, error));
+    return roster_stop(site, name, error);
+}
+
 /* The link is replaced in one step, so the supervisor never finds it missing. */
 dt_status roster_want(const char *site, const char *name, const char *path, dt_error *error)
 {

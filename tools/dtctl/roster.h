@@ -30,6 +30,15 @@ typedef struct roster {
 /* Those that are wanted or running, but for the supervisor: services first, and then by name. */
 roster roster_read(const char *site);
 
+/* Whether a program may go by that name. */
+dt_status roster_check_name(const char *name, dt_error *error);
+
+/* Gives the program that is wanted under that name, or returns false. */
+bool roster_wanted(const char *site, const char *name, char path[DT_PATH_BYTES]);
+
+/* Wants the program no more, and ends it. */
+dt_status roster_dismiss(const char *site, const char *name, dt_error *error);
+
 /* With a NULL path, the program is wanted no more. */
 dt_status roster_want(const char *site, const char *name, const char *path, dt_error *error);
 

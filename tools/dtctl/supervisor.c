@@ -228,6 +228,7 @@ static dt_status detach(const char *site, int report, dt_error *error)
             close(file);
     if (chdir(site) != 0 || !freopen("/dev/null", "r", stdin) || setenv("DT_LOG_TIME", "1", 1) != 0)
         return dt_fail_errno(error, "cannot work in %s", site);
+    programs_share_own_path();
     heed_signals(true);
     dt_log_open(SUPERVISOR);
     dt_log_stamp_lines();

@@ -56,14 +56,12 @@ static dt_status choose(launch *l, const char *program_path, dt_error *error)
         return dt_fail(error, DT_FULL, "a site runs at most %d programs", MAX_PROGRAMS);
     choice *added = &l->chosen[l->count];
     DT_TRY(program_find(program_path, added->path, error));
-    if (!dt_text_copy(added->name, sizeof added->name, name) || name[0] == '.' ||
-        strstr(name, ".lock") || strcmp(name, SUPERVISOR) == 0)
-        return dt_fail(error, DT_INVALID, "a DTR cannot be named \"%s\"; rename it", name);
+    DT_TRY(roster_check_name(name, error));
+    dt_text_copy(added->name, sizeof added->name, name);
     l->count++;
     return DT_OK;
 }
 
-/* "crater" stands for craterDTR. */
 static dt_status choose_dtr(launch *l, const char *word, dt_error *error)
 {
     if (strcmp(word, "none") == 0)
@@ -75,9 +73,7 @@ static dt_status choose_dtr(launch *l, const char *word, dt_error *error)
         return DT_OK;
     }
     char name[DT_PATH_BYTES];
-    bool whole = strchr(word, '/') || strstr(word, "DTR");
-    snprintf(name, sizeof name, "%s%s", word, whole ? "" : "DTR");
-    return choose(l, name, error);
+    return choose(l, program_of_dtr(word, name), error);
 }
 
 static void choose_programs(launch *l, const dt_usage *usage, const char *dtrs)
@@ -268,10 +264,8 @@ static dt_status write_roster(launch *l, dt_error *error)
     roster before = roster_read(l->site);
     for (size_t i = 0; i < before.count; i++) {
         const char *name = before.entries[i].name;
-        if (!is_chosen(l, name)) {
-            DT_TRY(roster_want(l->site, name, NULL, error));
-            DT_TRY(roster_stop(l->site, name, error));
-        }
+        if (!is_chosen(l, name))
+            DT_TRY(roster_dismiss(l->site, name, error));
     }
     char log[DT_PATH_BYTES];
     l->supervisor_log_size = log_size(l->site, SUPERVISOR, log);
@@ -280,6 +274,10 @@ static dt_status write_roster(launch *l, dt_error *error)
         each->is_new = true;
         for (size_t i = 0; i < before.count; i++)
             each->is_new &= strcmp(before.entries[i].name, each->name) != 0;
+        char present[DT_PATH_BYTES];
+        if (!program_is_service(each->name) && roster_wanted(l->site, each->name, present) &&
+            strcmp(present, each->path) != 0)
+            DT_TRY(roster_dismiss(l->site, each->name, error));
         DT_TRY(roster_want(l->site, each->name, each->path, error));
     }
     return DT_OK;
@@ -289,13 +287,9 @@ static void keep_present_dtrs(launch *l)
 {
     roster present = roster_read(l->site);
     for (size_t i = 0; i < present.count; i++) {
-        char link[DT_PATH_BYTES], path[DT_PATH_BYTES];
-        snprintf(link, sizeof link, "%s/run/%s", l->site, present.entries[i].name);
-        ssize_t length = readlink(link, path, sizeof path - 1);
-        if (length > 0) {
-            path[length] = '\0';
+        char path[DT_PATH_BYTES];
+        if (roster_wanted(l->site, present.entries[i].name, path))
             choose(l, path, NULL);
-        }
     }
 }
 
@@ -328,10 +322,8 @@ static dt_status bring_up(launch *l, dt_error *error)
 static void drop_dtrs_that_did_not_start(const launch *l)
 {
     for (const choice *each = l->chosen; each < l->chosen + l->count; each++) {
-        if (each->is_new && !program_is_service(each->name) && !is_ready(l, each->name)) {
-            roster_want(l->site, each->name, NULL, NULL);
-            roster_stop(l->site, each->name, NULL);
-        }
+        if (each->is_new && !program_is_service(each->name) && !is_ready(l, each->name))
+            roster_dismiss(l->site, each->name, NULL);
     }
 }
 
@@ -360,6 +352,7 @@ int command_up(int argc, char **argv)
     dt_options_parse(&usage, argc, argv);
 
     static launch l;
+    memset(&l, 0, sizeof l);
     l.site = argv[0];
     dt_error error;
     if (site_check(l.site, &error) != DT_OK || roster_take_turn(l.site, &error) != DT_OK)
