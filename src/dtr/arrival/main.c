@@ -1,5 +1,6 @@
 /* arrivalDTR: starts other DTRs when the kinds of entity that they serve first appear.
  * A packet only picks a line of the site's own arrival.cfg. Nothing in it names a program. */
+#include "dtr/types.h"
 #include "util/config.h"
 #include "util/log.h"
 #include "util/text.h"
@@ -17,7 +18,7 @@
 extern char **environ;
 
 typedef struct rule {
-    dt_dis_prefix types;
+    dt_type_pattern types;
     char program[DT_PATH_BYTES];
     bool met, tried;
 } rule;
@@ -40,7 +41,7 @@ static dt_status add_rule(void *context, char *value, dt_error *error)
     if (!*program)
         return dt_fail(error, DT_INVALID, "write a DIS type and a DTR, as in: 1.1.*.3 ./repairDTR");
     *end = '\0';
-    DT_TRY(dt_dis_prefix_parse(value, &added->types, error));
+    DT_TRY(dt_type_pattern_parse(&added->types, value, error));
     dt_text_copy(added->program, sizeof added->program, program);
     if (strchr(program, '/')) {
         DT_TRY(dt_path_beside(added->program, self->path, program, error));
@@ -69,7 +70,7 @@ static void meet(dt_dtr *dtr, dt_dis_type type)
 {
     usher *self = dtr->state;
     for (rule *each = self->rules; each < self->rules + self->count; each++) {
-        if (each->met || !dt_dis_prefix_matches(each->types, type))
+        if (each->met || !dt_type_pattern_matches(each->types, type))
             continue;
         char text[DT_DIS_TEXT_BYTES];
         dt_log("a %s has appeared; starting %s", dt_dis_type_format(text, type), each->program);

@@ -1,5 +1,6 @@
 #include "dtr/track/chassis.h"
 
+#include "dtr/types.h"
 #include "util/columns.h"
 
 #include <math.h>
@@ -10,8 +11,7 @@
 #define BERM_PER_TREAD 0.6 /* in width; for appearance */
 
 typedef struct row {
-    dt_dis_prefix prefix;
-    bool any_country; /* the prefix then has country 0 */
+    dt_type_pattern types;
     dt_chassis chassis;
 } row;
 
@@ -27,21 +27,6 @@ typedef struct reading {
     const char *name;
 } reading;
 
-static dt_status parse_type(void *context, char *value, dt_error *error)
-{
-    row *r = context;
-    char *star = strchr(value, '*');
-    int fields_before = 0;
-    for (const char *at = value; star && at < star; at++)
-        fields_before += *at == '.' || *at == ':';
-    if (star && (fields_before != 2 || !strchr(".:", star[-1]) || !strchr(".:", star[1])))
-        return dt_fail(error, DT_INVALID, "* stands only for the country, as in 1.1.*.1");
-    r->any_country = star != NULL;
-    if (star)
-        *star = '0';
-    return dt_dis_prefix_parse(value, &r->prefix, error);
-}
-
 static dt_status take_row(void *context, dt_error *error)
 {
     reading *r = context;
@@ -51,9 +36,9 @@ static dt_status take_row(void *context, dt_error *error)
         return dt_fail(error, DT_INVALID, "axles: a vehicle on wheels needs at least 1");
     for (size_t i = 0; i < table->count; i++) {
         const row *other = &table->rows[i];
-        if (other->prefix.length == r->row.prefix.length &&
-            other->any_country == r->row.any_country &&
-            dt_dis_prefix_matches(other->prefix, r->row.prefix.type))
+        if (other->types.prefix.length == r->row.types.prefix.length &&
+            other->types.any_country == r->row.types.any_country &&
+            dt_dis_prefix_matches(other->types.prefix, r->row.types.prefix.type))
             return dt_fail(error, DT_INVALID, "this type has a row already; keep one of them");
     }
     if (table->count == MAX_ROWS)
@@ -76,7 +61,7 @@ dt_status dt_chassis_table_load(const char *path, const dt_observer *observer,
         return dt_fail_memory(error);
     dt_chassis *c = &r.row.chassis;
     const dt_field fields[] = {
-        {"type", .parse = parse_type, .context = &r.row, .required = true},
+        {"type", .parse = dt_type_pattern_parse, .context = &r.row.types, .required = true},
         {"gear", .integer = &r.gear, .choices = gears, .required = true},
         {"mass_kg", .real = &c->mass_kg, .min = 1, .max = 1e7, .required = true},
         {"length_m", .real = &c->length_m, .min = 0.1, .max = 100, .required = true},
@@ -108,15 +93,12 @@ void dt_chassis_table_free(dt_chassis_table *table)
 
 const dt_chassis *dt_chassis_of(const dt_chassis_table *table, dt_dis_type type)
 {
-    dt_dis_type stateless = type;
-    stateless.country = 0;
     const dt_chassis *best = NULL;
     int best_rank = -1;
     for (size_t i = 0; i < table->count; i++) {
         const row *r = &table->rows[i];
-        int rank = 2 * r->prefix.length + !r->any_country;
-        if (rank > best_rank &&
-            dt_dis_prefix_matches(r->prefix, r->any_country ? stateless : type)) {
+        int rank = 2 * r->types.prefix.length + !r->types.any_country;
+        if (rank > best_rank && dt_type_pattern_matches(r->types, type)) {
             best = &r->chassis;
             best_rank = rank;
         }
