@@ -129,8 +129,9 @@ int main(void)
     int a = spare_port(), b = spare_port(), dis = spare_port();
     char command[256];
     snprintf(command, sizeof command, "--dis 127.255.255.255:%d >/dev/null", dis);
-    bench_run("dtctl init a --terrain valley.dtg --listen %d --link 127.0.0.1:%d %s", a, b,
-              command);
+    bench_run(
+        "dtctl init a --terrain valley.dtg --origin 36,-120 --listen %d --link 127.0.0.1:%d %s", a,
+        b, command);
     bench_run("dtctl init b --like a --listen %d --link 127.0.0.1:%d %s", b, a, command);
     bench_run(
         "printf 'depth_file ../depth.dtg\\nedge_east open\\nsource 10 500 1\\n' >>a/fluid.cfg");
