@@ -86,13 +86,21 @@ static dt_status choose_range(const demo *d, char option[RECT_TEXT_BYTES], dt_er
     return DT_OK;
 }
 
-static dt_status draw(const demo *d, const char *name, const char *option, dt_error *error)
+/* `other` may be NULL. */
+static dt_status draw(const demo *d, const char *name, const char *option, const char *other,
+                      dt_error *error)
 {
     char path[DT_PATH_BYTES], rect[RECT_TEXT_BYTES];
     DT_TRY(dt_path_join(path, d->out, name, error));
     snprintf(rect, sizeof rect, "%.10g,%.10g,%.10g,%.10g", d->view.x0, d->view.y0, d->view.x1,
              d->view.y1);
-    return DTCTL(d, error, "export", d->site, path, "--rect", rect, "--spacing", DETAIL, option);
+    return DTCTL(d, error, "export", d->site, path, "--rect", rect, "--spacing", DETAIL, option,
+                 other);
+}
+
+static dt_status draw_heat(const demo *d, const char *name, dt_error *error)
+{
+    return draw(d, name, "--layer=temperature", "--range=0,30", error);
 }
 
 static dt_status fire_round(demo *d, const demo_salvo *salvo, int round, uint64_t *random,
@@ -105,8 +113,8 @@ static dt_status fire_round(demo *d, const demo_salvo *salvo, int round, uint64_
                dt_random_between(random, -salvo->scatter_m, salvo->scatter_m);
     dt_detonation detonation = {.result = salvo->result, .descriptor.quantity = 1};
     dt_vector *at = &detonation.position;
-    at->x = d->view.x0 + x / DEMO_WIDTH_M * (d->view.x1 - d->view.x0);
-    at->y = d->view.y0 + y / DEMO_HEIGHT_M * (d->view.y1 - d->view.y0);
+    dt_point place = demo_place(d->view, (dt_point){x, y});
+    *at = (dt_vector){place.x, place.y, 0};
     float ground_m = 0;
     dtdb_point(dt_terrain_ground(d->terrain), DTDB_ELEVATION, at->x, at->y, &ground_m);
     at->z = ground_m + (salvo->result == DT_RESULT_AIR_BURST ? 10.0 : 0.0);
@@ -134,6 +142,8 @@ static dt_status count_outcomes(const demo *d, int *craters, int *all, dt_error 
     DT_TRY(report_ask(dt_terrain_client(d->terrain), &answer, error));
     *craters = *all = 0;
     DT_JSON_EACH (client, dt_json_member(answer.json.root, "clients")) {
+        if (strcmp(dt_json_text(dt_json_member(client, "name"), ""), "craterDTR") != 0)
+            continue;
         DT_JSON_EACH (counter, dt_json_member(client, "counters")) {
             int count = (int)dt_json_number(counter, 0);
             *craters += strcmp(counter->name, "craters") == 0 ? count : 0;
@@ -187,6 +197,24 @@ static dt_status tell_what_changed(const demo *d, dt_error *error)
     return DT_OK;
 }
 
+static dt_status ambush_convoy(demo *d, dt_error *error)
+{
+    dt_point first = demo_convoy_ambush(d->view);
+    char sand[RECT_TEXT_BYTES], from[RECT_TEXT_BYTES], to[RECT_TEXT_BYTES];
+    snprintf(sand, sizeof sand, "%.0f,%.0f,%.0f,%.0f", first.x - 12, first.y - 6, first.x + 6,
+             first.y + 8);
+    DT_TRY(DTCTL(d, error, "edit", d->site, "--rect", sand, "--layer", "soil", "--set", "SP"));
+    snprintf(from, sizeof from, "%.2f,%.2f", first.x, first.y);
+    snprintf(to, sizeof to, "%.2f,%.2f", first.x, (d->view.y0 + d->view.y1) / 2);
+    DT_TRY(DTCTL(d, error, "mines", d->site, "rows", "--from", from, "--to", to, "--spacing", "10",
+                 "--munition", "m15"));
+    demo_convoy convoy = {dt_terrain_ground(d->terrain), d->entities, .view = d->view};
+    DT_TRY(demo_convoy_drive(&convoy, error));
+    DT_TRY(draw_heat(d, "heat.png", error));
+    DT_TRY(demo_convoy_await_calm(&convoy, error));
+    return draw_heat(d, "cooled.png", error);
+}
+
 static dt_status play(demo *d, dt_error *error)
 {
     DT_TRY(site_terrain(d->site, &d->terrain, error));
@@ -199,18 +227,22 @@ static dt_status play(demo *d, dt_error *error)
 
     char range[RECT_TEXT_BYTES];
     DT_TRY(choose_range(d, range, error));
-    DT_TRY(draw(d, "before.png", range, error));
+    DT_TRY(draw(d, "before.png", range, NULL, error));
     DT_TRY(fire(d, error));
     DT_TRY(tell_what_changed(d, error));
-    DT_TRY(draw(d, "after.png", range, error));
-    DT_TRY(draw(d, "change.png", "--change", error));
-    return draw(d, "heat.png", "--layer=temperature", error);
+    DT_TRY(ambush_convoy(d, error));
+    DT_TRY(draw(d, "after.png", range, NULL, error));
+    return draw(d, "change.png", "--change", NULL, error);
 }
 
 static dt_status run_site(demo *d, dt_error *error)
 {
+    char thermal[DT_PATH_BYTES];
     DT_TRY(dt_path_join(d->site, d->scratch, "site", error));
     DT_TRY(make_site(d, error));
+    puts("Soil takes many minutes to cool, so the demo hurries it:");
+    DT_TRY(dt_path_join(thermal, d->site, "thermal.cfg", error));
+    DT_TRY(DTCTL(d, error, "config", thermal, "cooling_rate", "0.2"));
     dt_status status = DTCTL(d, error, "up", d->site);
     if (status == DT_OK)
         status = play(d, error);

@@ -22,4 +22,27 @@ typedef struct demo_salvo {
 /* Ends with {0}. */
 extern const demo_salvo demo_salvos[];
 
+/* Where a place on the demo's own ground falls in `view`, which may be smaller. */
+dt_point demo_place(dt_rect view, dt_point place);
+
+/* Fill in the first three. */
+typedef struct demo_convoy {
+    const dtdb *ground;
+    dt_entities *entities;
+    dt_rect view;
+
+    dtdb_layer_id temperature;
+    dt_point strike;
+    int64_t struck_ns;
+    double fresh_slope_deg, fresh_heat_k; /* of the mine's crater */
+} demo_convoy;
+
+/* The end of its route, where a mine should lie. */
+dt_point demo_convoy_ambush(dt_rect view);
+
+/* In this order. The first returns once the mine has dug its crater, and the second once that has
+ * settled and lost half of its heat. */
+dt_status demo_convoy_drive(demo_convoy *convoy, dt_error *error);
+dt_status demo_convoy_await_calm(const demo_convoy *convoy, dt_error *error);
+
 #endif
