@@ -114,25 +114,70 @@ TEST(a_rut_is_unbroken_and_single_when_its_dtr_or_the_terrain_service_is_killed)
     }
 }
 
-TEST(three_sites_leave_one_rut_when_the_acting_one_is_killed)
+/* The sum of the heights round (100, 40), and the highest of them. */
+static double volume_of_pile(const char *site, float *top_m)
+{
+    static float heights[81 * 81];
+    dt_terrain *terrain = site_terrain(site);
+    const dtdb_window_output read = {DTDB_ELEVATION, DTDB_CHANGE, {360, 120, 81, 81}, heights};
+    CHECK_OK(dtdb_window_read(dt_terrain_ground(terrain), &read, 1, NULL, &test_error));
+    dt_terrain_log_off(terrain);
+    double volume_m3 = 0;
+    *top_m = 0;
+    for (size_t i = 0; i < DT_COUNT(heights); i++) {
+        volume_m3 += heights[i] / 16;
+        *top_m = fmaxf(*top_m, heights[i]);
+    }
+    return volume_m3;
+}
+
+static pid_t slumper;
+
+static void pile_up_then_kill_both(double x)
+{
+    static bool piled;
+    if (x > 20 && !piled) {
+        RUN("dtctl edit a --rect 99.5,39.5,100.5,40.5 --add 6");
+        piled = true;
+    } else if (x > 25 && victim > 0) {
+        CHECK_EQ(kill(slumper, SIGKILL), 0);
+        kill_on_the_way(x);
+    }
+}
+
+/* So that what is killed there stays dead. */
+static void hold_supervisor(const char *site)
+{
+    pid_t supervisor = site_pid(site, "supervisor");
+    CHECK(supervisor > 0);
+    RUN("echo %d >>held && kill -STOP %d", (int)supervisor, (int)supervisor);
+}
+
+TEST(three_sites_with_every_dtr_leave_one_rut_and_one_slump_when_the_acting_ones_are_killed)
 {
     afterwards("kill -CONT $(cat held)");
-    int port = drive_three_sites("--flat 200x60 --soil SP", "--dtr track");
-    const char *acting;
+    int port = drive_three_sites("--flat 200x60 --soil SP", "");
+    const char *ruts, *slumps;
     drive_report(port, (driven){5, .y = LANE_Y});
-    EVENTUALLY(10, (acting = drive_holder("track 7:8")) != NULL);
+    EVENTUALLY(10, (ruts = drive_holder("track 7:8")) && (slumps = drive_holder("soil")));
+    victim = site_pid(ruts, "trackDTR");
+    slumper = site_pid(slumps, "soilDTR");
+    CHECK(victim > 0 && slumper > 0);
+    hold_supervisor(ruts);
+    hold_supervisor(slumps);
+    drive_east(port, (driven){5, LANE_Y, .east_mps = 15}, 65, 0.1, pile_up_then_kill_both);
+    RUN("kill -CONT $(cat held) && : >held");
 
-    /* Its supervisor is held, so that the DTR stays dead. */
-    pid_t supervisor = site_pid(acting, "supervisor");
-    victim = site_pid(acting, "trackDTR");
-    write_text("held", "%d", (int)supervisor);
-    CHECK(supervisor > 0 && victim > 0);
-    CHECK_EQ(kill(supervisor, SIGSTOP), 0);
-    drive_east(port, (driven){5, LANE_Y, .east_mps = 15}, 65, 0.1, kill_on_the_way);
-    CHECK_EQ(kill(supervisor, SIGCONT), 0);
-
-    EVENTUALLY(15, is_one_rut(acting, 6, 64, M1_ON_SAND_M));
-    EVENTUALLY(15, drive_sites_agree());
+    /* 25 posts by 6 m is 9.375 cubic metres, which at 34 degrees is a cone 1.6 m high. */
+    float top_m;
+    EVENTUALLY(30, volume_of_pile(slumps, &top_m) == 9.375 && top_m < 1.7);
+    EVENTUALLY(15, is_one_rut(ruts, 6, 64, M1_ON_SAND_M));
+    EVENTUALLY(30, drive_sites_agree());
     CHECK(is_one_rut("a", 6, 64, M1_ON_SAND_M));
-    CHECK(drive_holder("track 7:8") && drive_holder("track 7:8") != acting);
+    CHECK_NEAR(volume_of_pile("a", &top_m), 9.375, 0);
+    CHECK_NEAR(top_m, 1.6, 0.1);
+    const char *next = drive_holder("soil");
+    CHECK(next && next != slumps && site_counter(next, "soilDTR", "steps") > 0);
+    next = drive_holder("track 7:8");
+    CHECK(next && next != ruts && site_counter(next, "trackDTR", "metres driven") > 0);
 }

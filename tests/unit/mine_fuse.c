@@ -117,6 +117,7 @@ TEST(a_fault_in_mines_dat_is_named_by_line)
         {"field 0\nmine 1 2\nfield 0", "mines.dat:2: this field has 1 mine, not 0"},
         {"field 1\nmine 1", "mines.dat:3: mine: \"1\" is not a place"},
         {"mine 1 nan 3", "is not a place"},
+        {"mine 190,5 100", "with decimal points"},
         {"field -1", "out of range"},
         {"fuse magnetic", "is not one of proximity, pressure"},
     };

@@ -17,6 +17,7 @@
 #define SPEED_MPS 10.0
 #define WARM_UP_S 3.0
 #define MEASURED_S 8.0
+#define MAX_PROGRAMS 8
 
 /* ---- Sites ---- */
 
@@ -124,26 +125,25 @@ static void stop_traffic(traffic *t)
     bench_run("dtctl down sim");
 }
 
-/* Drives on, and prints the share of a core that the DTR and the two services take meanwhile. */
-static void measure_cores(traffic *t, const char *site, const char *dtr, const char *what,
-                          double target)
+/* Drives on, and prints the share of a core that these programs take meanwhile. */
+static void measure_cores(traffic *t, const char *site, const char *const *names, size_t count,
+                          const char *what, double target)
 {
-    const char *const names[] = {dtr, "terrainServ", "entityServ"};
-    pid_t pids[DT_COUNT(names)];
-    double used[DT_COUNT(names)], all = 0;
-    for (size_t i = 0; i < DT_COUNT(names); i++)
+    pid_t pids[MAX_PROGRAMS];
+    double used[MAX_PROGRAMS], all = 0;
+    for (size_t i = 0; i < count; i++)
         pids[i] = (pid_t)STATUS(site, "processes", names[i], "pid");
     int64_t start_ns = dt_clock_ns();
-    for (size_t i = 0; i < DT_COUNT(names); i++)
+    for (size_t i = 0; i < count; i++)
         used[i] = bench_cpu_seconds(pids[i]);
     drive(t, MEASURED_S);
-    for (size_t i = 0; i < DT_COUNT(names); i++) {
-        used[i] =
-            (bench_cpu_seconds(pids[i]) - used[i]) * 1e11 / (double)(dt_clock_ns() - start_ns);
+    double seconds = (double)(dt_clock_ns() - start_ns) / 1e9;
+    for (size_t i = 0; i < count; i++) {
+        used[i] = 100 * (bench_cpu_seconds(pids[i]) - used[i]) / seconds;
         all += used[i];
     }
     bench_figure(what, all, "% of a core", target);
-    for (size_t i = 0; i < DT_COUNT(names); i++) {
+    for (size_t i = 0; i < count; i++) {
         char part[64];
         snprintf(part, sizeof part, "    %s", names[i]);
         bench_figure(part, used[i], "% of a core", 0);
@@ -172,7 +172,9 @@ static void ruts(void)
     traffic t = start_traffic(dis, SIDE_M, TANKS);
     int64_t start_ns = t.moved_ns;
     drive(&t, WARM_UP_S);
-    measure_cores(&t, "ruts", "trackDTR", "500 tanks rut at 10 m/s, with a linked site", 50);
+    const char *const names[] = {"trackDTR", "terrainServ", "entityServ"};
+    measure_cores(&t, "ruts", names, DT_COUNT(names), "500 tanks rut at 10 m/s, with a linked site",
+                  50);
     double driven_km = TANKS * SPEED_MPS * (double)(dt_clock_ns() - start_ns) / 1e12;
     stop_traffic(&t);
     dt_clock_sleep(DT_SECOND);
@@ -186,6 +188,21 @@ static void ruts(void)
     bench_figure("    on the wire, to one linked site",
                  STATUS("ruts", "terrain", "replication", "bytes_sent") / km / 1e3, "kB", 0);
     bench_run("dtctl down ruts && dtctl down peer");
+}
+
+/* soilDTR looks at each rut, and thermalDTR cools it. */
+static void ruts_among_all(void)
+{
+    int dis = unused_port();
+    bench_run("dtctl init all --flat 5000x5000 --dis 127.255.255.255:%d >/dev/null", dis);
+    bench_run("dtctl up all");
+    traffic t = start_traffic(dis, 5000, 500);
+    drive(&t, WARM_UP_S);
+    const char *const names[] = {"trackDTR",     "soilDTR",     "thermalDTR",
+                                 "minefieldDTR", "terrainServ", "entityServ"};
+    measure_cores(&t, "all", names, DT_COUNT(names), "the same on a lone site with every DTR", 0);
+    stop_traffic(&t);
+    bench_run("dtctl down all");
 }
 
 static void mines(void)
@@ -205,7 +222,8 @@ static void mines(void)
 
     traffic t = start_traffic(dis, SIDE_M, TANKS);
     drive(&t, WARM_UP_S);
-    measure_cores(&t, "mines", "minefieldDTR", "100,000 mines against 5,000 tanks", 5);
+    const char *const names[] = {"minefieldDTR", "terrainServ", "entityServ"};
+    measure_cores(&t, "mines", names, DT_COUNT(names), "100,000 mines against 5,000 tanks", 5);
     stop_traffic(&t);
     bench_figure("mines that went off in all",
                  STATUS("mines", "terrain", "clients", "minefieldDTR", "counters", "mines set off"),
@@ -216,9 +234,11 @@ static void mines(void)
 int main(void)
 {
     bench_begin("Vehicles");
-    bench_afterwards("for site in sim ruts peer mines; do [ ! -d $site ] || dtctl down $site; done "
-                     ">/dev/null 2>&1");
+    bench_afterwards(
+        "for site in sim ruts peer all mines; do [ ! -d $site ] || dtctl down $site; done "
+        ">/dev/null 2>&1");
     ruts();
+    ruts_among_all();
     mines();
     return 0;
 }

@@ -50,14 +50,23 @@ static uint64_t key_of(dt_point at)
     return dt_hash_add(dt_hash_add(0, dt_double_bits(at.x + 0.0)), dt_double_bits(at.y + 0.0)) | 1;
 }
 
+/* "1,5 2" has a decimal comma, and is not three numbers. */
+static bool read_place(const char *text, double place[3])
+{
+    const char *comma = strchr(text, ',');
+    bool one_comma = comma && !strchr(comma + 1, ',');
+    return dt_parse_reals(text, place, 2) || (!one_comma && dt_parse_reals(text, place, 3));
+}
+
 static dt_status add_mine(void *context, char *value, dt_error *error)
 {
     reading *r = context;
     dt_minefield_settings *settings = r->settings;
     double place[3];
     r->found++;
-    if (!dt_parse_reals(value, place, 3) && !dt_parse_reals(value, place, 2))
-        return dt_fail(error, DT_INVALID, "\"%.60s\" is not a place; write X Y, or X Y Z", value);
+    if (!read_place(value, place))
+        return dt_fail(error, DT_INVALID,
+                       "\"%.60s\" is not a place; write X Y, or X Y Z, with decimal points", value);
     dt_mine *grown =
         dt_array_grow(settings->mines, &settings->capacity, settings->count + 1, sizeof *grown);
     if (!grown)

@@ -17,21 +17,15 @@ typedef struct dt_canvas_sheet {
     uint8_t packed_mask[POSTS], warmed_mask[POSTS];
 } sheet;
 
-static bool find_layer(const dtdb *ground, const char *name, const char *in_report,
-                       dtdb_layer_id *layer)
+/* The layer, if it has the elevation's posts. */
+static dtdb_layer_id if_on_grid(const dt_canvas *canvas, dtdb_layer_id layer,
+                                const dt_observer *observer)
 {
-    return dtdb_layer_find(ground, name, layer, NULL) == DT_OK ||
-           (in_report && dtdb_layer_find(ground, in_report, layer, NULL) == DT_OK);
-}
-
-static bool shares_grid(const dt_canvas *canvas, dtdb_layer_id id, const dt_observer *observer)
-{
-    const dtdb_layer *layer = &dtdb_describe(canvas->ground)->layers[id];
-    if (layer->detail_spacing_m == canvas->grid.spacing_m)
-        return true;
+    if (layer == DT_NO_LAYER || dt_layer_spacing_m(canvas->ground, layer) == canvas->grid.spacing_m)
+        return layer;
     dt_warn(observer, "ruts leave the layer %s alone; give it the elevation's detail_spacing, %g m",
-            layer->name, canvas->grid.spacing_m);
-    return false;
+            dtdb_describe(canvas->ground)->layers[layer].name, canvas->grid.spacing_m);
+    return DT_NO_LAYER;
 }
 
 static void start_afresh(dt_canvas *canvas)
@@ -50,11 +44,9 @@ void dt_canvas_bind(dt_canvas *canvas, const dtdb *ground, const dt_observer *ob
                                  spec->layers[DTDB_ELEVATION].detail_spacing_m,
                                  all.columns,
                                  all.rows};
-    canvas->has_soil = find_layer(ground, "soil", "soil_type", &canvas->soil);
-    canvas->has_compaction = find_layer(ground, "compaction", NULL, &canvas->compaction) &&
-                             shares_grid(canvas, canvas->compaction, observer);
-    canvas->has_temperature = find_layer(ground, "temperature", "thermal", &canvas->temperature) &&
-                              shares_grid(canvas, canvas->temperature, observer);
+    canvas->soil = dt_soil_layer(ground);
+    canvas->compaction = if_on_grid(canvas, dt_layer_named(ground, "compaction", NULL), observer);
+    canvas->temperature = if_on_grid(canvas, dt_temperature_layer(ground), observer);
     start_afresh(canvas);
 }
 
@@ -72,13 +64,14 @@ void dt_canvas_free(dt_canvas *canvas)
 static dt_status load(const dt_canvas *canvas, sheet *s, dt_error *error)
 {
     const dtdb_window_output reads[] = {
-        canvas->has_compaction
+        canvas->compaction != DT_NO_LAYER
             ? (dtdb_window_output){canvas->compaction, DTDB_VALUE, s->window, s->packed_m}
             : (dtdb_window_output){DTDB_ELEVATION, DTDB_CHANGE, s->window, s->packed_m},
         {canvas->temperature, DTDB_BASE, s->window, s->ambient_k},
         {canvas->temperature, DTDB_VALUE, s->window, s->heat_k},
     };
-    return dtdb_window_read(canvas->ground, reads, canvas->has_temperature ? 3 : 1, NULL, error);
+    return dtdb_window_read(canvas->ground, reads, canvas->temperature != DT_NO_LAYER ? 3 : 1, NULL,
+                            error);
 }
 
 static uint64_t key_of(const dt_rut_post *post)
@@ -118,7 +111,7 @@ static dt_status gather(dt_canvas *canvas, const dt_rut *rut, size_t count, dt_e
         }
         const sheet *s = &canvas->sheets[found];
         size_t i = place_in_sheet(post);
-        post->packed_m = canvas->has_compaction
+        post->packed_m = canvas->compaction != DT_NO_LAYER
                              ? s->packed_m[i]
                              : (float)(-(s->packed_m[i] + s->offsets_m[i]) * rut->packs);
     }
@@ -136,12 +129,13 @@ static bool scatter(dt_canvas *canvas, double heat_k, size_t count)
             s->offsets_m[i] += post->offset_m;
             s->moved = marked = true;
         }
-        if (canvas->has_compaction && post->packed_m != s->packed_m[i]) {
+        if (canvas->compaction != DT_NO_LAYER && post->packed_m != s->packed_m[i]) {
             s->packed_m[i] = post->packed_m;
             s->packed_mask[i] = s->packed = marked = true;
         }
         float excess_k = (float)(int32_t)(heat_k * post->cover + 0.5);
-        if (canvas->has_temperature && excess_k > 0 && s->ambient_k[i] + excess_k > s->heat_k[i]) {
+        if (canvas->temperature != DT_NO_LAYER && excess_k > 0 &&
+            s->ambient_k[i] + excess_k > s->heat_k[i]) {
             s->heat_k[i] = s->ambient_k[i] + excess_k;
             s->warmed_mask[i] = s->warmed = marked = true;
         }

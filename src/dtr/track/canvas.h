@@ -2,6 +2,7 @@
 #ifndef DT_TRACK_CANVAS_H
 #define DT_TRACK_CANVAS_H
 
+#include "dtr/layers.h"
 #include "util/bytes.h"
 #include "util/key_index.h"
 
@@ -14,8 +15,7 @@
 typedef struct dt_canvas {
     const dtdb *ground;
     dt_rut_grid grid;
-    dtdb_layer_id soil, compaction, temperature;
-    bool has_soil, has_compaction, has_temperature;
+    dtdb_layer_id soil, compaction, temperature; /* each may be DT_NO_LAYER */
 
     struct dt_canvas_sheet *sheets; /* one for each tile's worth of posts that it touched */
     size_t sheet_count, sheet_capacity;

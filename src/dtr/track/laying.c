@@ -23,6 +23,13 @@ static double room_of(const dt_laying *laying, const dtdb *ground, double share)
            dtdb_usage_now(ground).tiles;
 }
 
+static bool has_room_for_bookmark(const dt_laying *laying, const dtdb *ground)
+{
+    size_t waiting = laying->canvas.records.size / sizeof(dtdb_record);
+    return (double)(dtdb_usage_now(ground).records + waiting) <
+           RECORD_SHARE * dtdb_describe(ground)->max_records;
+}
+
 static void review_room(dt_laying *laying, dt_dtr *dtr)
 {
     bool full = room_of(laying, dtr->ground, laying->stopped ? RESUME_SHARE : 1) < DT_CANVAS_LAYERS;
@@ -86,7 +93,7 @@ static dt_status fit_rut_to_soil(const dt_laying *laying, pass *p, dt_point at)
     const dt_canvas *canvas = &laying->canvas;
     dt_rect extent = dtdb_describe(canvas->ground)->extent;
     float number = 0;
-    if (canvas->has_soil)
+    if (canvas->soil != DT_NO_LAYER)
         DT_TRY(dtdb_point(canvas->ground, canvas->soil, fmin(fmax(at.x, extent.x0), extent.x1),
                           fmin(fmax(at.y, extent.y0), extent.y1), &number));
     const dt_soil *soil = dt_soil_numbered(laying->settings.soils, number);
@@ -151,9 +158,7 @@ dt_status dt_laying_add(dt_laying *laying, dt_dtr *dtr, const dt_mover *mover, d
         else
             trail->before = trail->stops[trail->laid + 1].pose;
     }
-    if (p.marked &&
-        dtdb_usage_now(dtr->ground).records + laying->canvas.records.size / sizeof(dtdb_record) <
-            RECORD_SHARE * dtdb_describe(dtr->ground)->max_records) {
+    if (p.marked && has_room_for_bookmark(laying, dtr->ground)) {
         dtdb_record bookmark = dt_trail_bookmark(trail, mover->id);
         dt_canvas_add_record(&laying->canvas, &bookmark);
     }
