@@ -70,7 +70,8 @@ typedef enum dtdb_content {
     DTDB_HEIGHTS = 0,     /* feet become metres; drawn as shaded relief */
     DTDB_QUANTITIES = 1,  /* drawn in a ramp of colours */
     DTDB_DIFFERENCES = 2, /* drawn in two colours, either side of 0 */
-    DTDB_CLASSES = 3      /* never interpolated; drawn in a colour each */
+    DTDB_CLASSES = 3,     /* never interpolated; drawn in a colour each */
+    DTDB_DEPTHS = 4       /* quantities that are drawn in blues */
 } dtdb_content;
 
 #define DTDB_EPSG_LOCAL (-1) /* metres on a plane that is not tied to the globe */

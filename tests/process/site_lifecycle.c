@@ -247,11 +247,13 @@ TEST(the_demo_draws_its_craters_and_cleans_up)
 {
     const char *said = RUN("mkdir tmp && TMPDIR=$PWD/tmp dtctl demo --out pictures");
     CHECK_CONTAINS(said, "60 detonations dug 46 craters");
+    CHECK_CONTAINS(said, "The bombs breached the road");
     CHECK_CONTAINS(said, "strikes a mine at 60.0, 5.0");
     const char *settled = strstr(said, " degrees to ");
     CHECK(settled);
     CHECK_NEAR(strtod(settled + strlen(" degrees to "), NULL), 34, 2); /* dry sand's repose */
     RUN("! cmp -s pictures/heat.png pictures/cooled.png");
     RUN("rmdir tmp && cd pictures && test -s before.png && test -s heat.png");
+    RUN("! cmp -s pictures/lake.png pictures/flood.png");
     RUN("! cmp -s pictures/before.png pictures/after.png");
 }

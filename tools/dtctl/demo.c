@@ -215,6 +215,35 @@ static dt_status ambush_convoy(demo *d, dt_error *error)
     return draw_heat(d, "cooled.png", error);
 }
 
+static dt_status draw_water(const demo *d, const char *name, dt_error *error)
+{
+    return draw(d, name, "--layer=water_depth", "--range=0,2", error);
+}
+
+/* Another terrain has no dam that we know of, so it gets a cloudburst. */
+static dt_status add_water(const demo *d, dt_error *error)
+{
+    char rect[RECT_TEXT_BYTES];
+    snprintf(rect, sizeof rect, "%.10g,%.10g,%.10g,%.10g", d->view.x0, d->view.y0, d->view.x1,
+             d->view.y1);
+    if (d->terrain_file)
+        return DTCTL(d, error, "water", d->site, "--rain", "100000", "--seconds", "1", "--rect",
+                     rect);
+    DT_TRY(DTCTL(d, error, "water", d->site, "--at", DEMO_LAKE_AT, "--level", DEMO_LAKE_LEVEL));
+    return draw_water(d, "lake.png", error);
+}
+
+static dt_status show_flood(const demo *d, dt_error *error)
+{
+    dt_terrain *fluid;
+    DT_TRY(site_fluid(d->site, &fluid, error));
+    dt_status status = d->terrain_file ? DT_OK : demo_flood_await(dt_terrain_ground(fluid), error);
+    dt_terrain_log_off(fluid);
+    DT_TRY(status);
+    DT_TRY(DTCTL(d, error, "water", d->site, "--least-depth", "0.1"));
+    return draw_water(d, "flood.png", error);
+}
+
 static dt_status play(demo *d, dt_error *error)
 {
     DT_TRY(site_terrain(d->site, &d->terrain, error));
@@ -228,9 +257,11 @@ static dt_status play(demo *d, dt_error *error)
     char range[RECT_TEXT_BYTES];
     DT_TRY(choose_range(d, range, error));
     DT_TRY(draw(d, "before.png", range, NULL, error));
+    DT_TRY(add_water(d, error));
     DT_TRY(fire(d, error));
     DT_TRY(tell_what_changed(d, error));
     DT_TRY(ambush_convoy(d, error));
+    DT_TRY(show_flood(d, error));
     DT_TRY(draw(d, "after.png", range, NULL, error));
     return draw(d, "change.png", "--change", NULL, error);
 }

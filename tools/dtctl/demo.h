@@ -3,6 +3,7 @@
 #define DTCTL_DEMO_H
 
 #include <dt/entity.h>
+#include <dt/fluid.h>
 #include <dt/raster.h>
 
 #define DEMO_WIDTH_M 120
@@ -44,5 +45,12 @@ dt_point demo_convoy_ambush(dt_rect view);
  * settled and lost half of its heat. */
 dt_status demo_convoy_drive(demo_convoy *convoy, dt_error *error);
 dt_status demo_convoy_await_calm(const demo_convoy *convoy, dt_error *error);
+
+/* On the demo's own ground: a point in the stream above the road, and a level just below that. */
+#define DEMO_LAKE_AT "67,58"
+#define DEMO_LAKE_LEVEL "101.5"
+
+/* Returns once the lake is running into the valley, and says so. */
+dt_status demo_flood_await(const dtdb *water, dt_error *error);
 
 #endif

@@ -12,9 +12,9 @@ const demo_salvo demo_salvos[] = {
      "2.9.225.2.75",
      DT_RESULT_GROUND_IMPACT,
      3,
-     {62, 33},
-     {78, 47},
-     1},
+     {66.2, 39.4},
+     {67.8, 35},
+     0.3},
     {"155 mm shells", "2.9.225.2.14.20", DT_RESULT_GROUND_IMPACT, 24, {84, 24}, {108, 52}, 9},
     {"120 mm mortar bombs", "2.9.225.2.11.1", DT_RESULT_GROUND_IMPACT, 12, {14, 52}, {28, 58}, 7},
     {"air bursts", "2.9.225.2.14.2", DT_RESULT_AIR_BURST, 3, {40, 10}, {50, 10}, 2},
@@ -75,7 +75,7 @@ static double height_at(double x, double y)
                     0.8 * (1 - smooth_step(from_stream_m / 3.5));
 
     double road_y = 36 + 0.12 * (x - 60) + 4 * sin(x / 22), from_road_m = fabs(y - road_y);
-    double road_m = 0.9 + 3.2 * smooth_step(fabs(x - 68) / 55) + 0.7 * hummocks(x, road_y, 1) -
+    double road_m = 1.9 + 2.2 * smooth_step(fabs(x - 68) / 55) + 0.7 * hummocks(x, road_y, 1) -
                     0.01 * from_road_m * from_road_m;
     return 100 + mix(road_m, land_m, smooth_step((from_road_m - 1.5) / 3));
 }

@@ -53,7 +53,7 @@ dt_status export_file(const dtdb *ground, const dtdb_sampling *sampling, dtdb_ex
     style.title = title;
     style.content = dtdb_sampling_content(ground, sampling);
     if (site_layer_is_water(layer->name))
-        style.content = sampling->layer == DT_WATER_DEPTH ? DTDB_QUANTITIES : DTDB_DIFFERENCES;
+        style.content = sampling->layer == DT_WATER_DEPTH ? DTDB_DEPTHS : DTDB_DIFFERENCES;
 
     dtdb_raster raster;
     dt_status status = dtdb_raster_sample(ground, &filled, dt_log_observer(), &raster, error);

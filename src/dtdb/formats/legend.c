@@ -146,7 +146,8 @@ bool dtdb_legend_draw(dtdb_legend *legend, uint32_t width, double pixel_m,
     static const char *const titles[] = {[DTDB_HEIGHTS] = "elevation (m)",
                                          [DTDB_QUANTITIES] = "value",
                                          [DTDB_DIFFERENCES] = "change",
-                                         [DTDB_CLASSES] = "class"};
+                                         [DTDB_CLASSES] = "class",
+                                         [DTDB_DEPTHS] = "depth (m)"};
     *legend = (dtdb_legend){.width = width, .dot = width < 1500 ? 2 : width / 500};
     double dots = (double)width / legend->dot, room = floor(dots * 0.55) - MARGIN,
            left = floor(dots) - MARGIN - room;

@@ -17,6 +17,7 @@ static const dtdb_colour ramps[][STOPS] = {
         {{250, 246, 226}, {246, 200, 108}, {226, 118, 62}, {152, 48, 92}, {44, 22, 78}},
     [DTDB_DIFFERENCES] =
         {{18, 52, 124}, {84, 152, 206}, {246, 246, 244}, {232, 142, 72}, {136, 36, 20}},
+    [DTDB_DEPTHS] = {{244, 240, 228}, {132, 196, 224}, {58, 142, 202}, {26, 84, 160}, {12, 34, 92}},
 };
 
 /* Leaves the count at 0 if there are too many. */
@@ -64,7 +65,8 @@ dtdb_palette dtdb_palette_for(const dtdb_raster *raster, const dtdb_export *opti
     }
     if (palette.low == palette.high) {
         double margin = fmax(1, fabs(palette.low) / 1000);
-        palette.low -= palette.content == DTDB_QUANTITIES ? 0 : margin;
+        palette.low -=
+            palette.content == DTDB_QUANTITIES || palette.content == DTDB_DEPTHS ? 0 : margin;
         palette.high += margin;
     }
     return palette;

@@ -69,7 +69,7 @@ static dt_status check(const dtdb_raster *raster, const dtdb_export *options, dt
     if (!raster->posts || raster->columns == 0 || raster->rows == 0 ||
         !(raster->spacing_x > 0 && raster->spacing_y > 0) || !isfinite(extent.x1 + extent.y1))
         return dt_fail(error, DT_INVALID, "the raster has no posts, spacing or position");
-    if ((unsigned)options->content > DTDB_CLASSES)
+    if ((unsigned)options->content > DTDB_DEPTHS)
         return dt_fail(error, DT_INVALID, "the kind of content is unknown");
     bool ranged = options->low != 0 || options->high != 0;
     if (ranged && !(options->low < options->high && isfinite(options->high - options->low)))

@@ -259,7 +259,7 @@ static void ground_changed(dt_water *water, dtdb_window window)
             continue;
         flat_tile now = *tile;
         dt_flat_load_ground(model, &now);
-        for (int at = 0; at < FLAT_TILE_CELLS; at++) {
+        for (size_t at = 0; at < FLAT_TILE_CELLS; at++) {
             flat_cell *cell = &tile->cells[at];
             const flat_cell *fresh = &now.cells[at];
             cell->manning_n = fresh->manning_n;

@@ -11,7 +11,7 @@
 #include "util/bytes.h"
 #include "util/sparse.h"
 
-#define FLAT_TILE_CELLS (DT_WATER_TILE * DT_WATER_TILE)
+#define FLAT_TILE_CELLS ((size_t)DT_WATER_TILE * DT_WATER_TILE)
 
 /* A pond crosses ground only when it stands this far above it. So on a plain it spreads as a sheet
  * of this depth: the report's "unit of volume" for each post. */

@@ -9,9 +9,10 @@
 
 #define TILE_CELLS (DT_WATER_TILE * DT_WATER_TILE)
 #define FORMAT 1
-#define STORED_TILES_A_TILE 12 /* fluidServ's room for each wet tile: three layers, with borders   \
-                                */
-#define MOST_CORRECTION 0.25   /* of the moving water, at a takeover */
+#define STORED_TILES_A_TILE                                                                        \
+    12                       /* fluidServ's room for each wet tile: three layers, with borders     \
+                              */
+#define MOST_CORRECTION 0.25 /* of the moving water, at a takeover */
 
 /* ---- The service ---- */
 
@@ -75,7 +76,9 @@ static dt_status make_model(dt_fluid_holder *holder, dt_error *error)
     const dt_dtr *dtr = holder->dtr;
     const dt_fluid_settings *settings = holder->settings;
     const dtdb_spec *spec = dtdb_describe(dtr->water);
-    if (memcmp(&spec->extent, &dtdb_describe(dtr->ground)->extent, sizeof spec->extent) != 0)
+    dt_rect ours = spec->extent, theirs = dtdb_describe(dtr->ground)->extent;
+    if (ours.x0 != theirs.x0 || ours.y0 != theirs.y0 || ours.x1 != theirs.x1 ||
+        ours.y1 != theirs.y1)
         return dt_fail(error, DT_INVALID,
                        "the fluid and terrain services have different extents; give both the same "
                        "dtdbConfigFilename");
