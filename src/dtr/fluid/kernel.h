@@ -53,6 +53,11 @@ typedef struct dt_slopes {
     float depth[PLANE], bed[PLANE], velocity[AXES][PLANE];
 } dt_slopes;
 
+/* Through each cell's west face, or its south face. */
+typedef struct dt_fluxes {
+    float moved[PLANE], push_behind[PLANE], push_ahead[PLANE], push_across[PLANE];
+} dt_fluxes;
+
 /* A thread's workspace: a tile with its halo, and all that a step derives. It fits the first cache.
  */
 typedef struct dt_patch {
@@ -60,13 +65,10 @@ typedef struct dt_patch {
     float velocity[AXES][PLANE], bed[PLANE], drag[PLANE];
 
     float mid_depth[PLANE], mid_velocity[AXES][PLANE]; /* half a step on */
-    float celerity[PLANE];
+    float celerity[PLANE], friction[PLANE];
     dt_slopes slopes[AXES];
     float allowance[DT_WATER_SIDES][PLANE]; /* the most depth that may leave by each side */
-
-    /* Through each cell's west or south face. The rest are for west faces alone. */
-    float moved[AXES][PLANE];
-    float push_behind[PLANE], push_ahead[PLANE], push_across[PLANE];
+    dt_fluxes fluxes[AXES];
 } dt_patch;
 
 typedef struct dt_step {
@@ -75,6 +77,10 @@ typedef struct dt_step {
     float viscosity;
     bool rough;    /* some cell of the patch has drag */
     unsigned shut; /* a bit for each side that no water may cross */
+
+    /* A tile that is soon to be gathered, and is worth bringing into the cache meanwhile. */
+    const dt_flow *later_flow;
+    const dt_floor *later_floor;
 } dt_step;
 
 /* The greatest of each over the tile. */
@@ -84,7 +90,7 @@ typedef struct dt_extremes {
     float depth_m;
 } dt_extremes;
 
-#define STIR_DEPTH_M 0.01F
+#define STIR_DEPTH_M 0.1F
 
 typedef struct dt_kernel {
     uint32_t lanes;

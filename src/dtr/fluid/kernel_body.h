@@ -17,11 +17,13 @@
 #define TINY 1e-20F      /* keeps 0 / 0 away */
 #define STILL_M_S 1e-10F /* slower is 0, lest dying ripples reach the slow subnormal floats */
 
+#define UNROLLED _Pragma("GCC unroll 16")
+
 /* A step's numbers, in every lane. */
 typedef struct constants {
     wide seconds, per_metre[AXES], ratio[AXES]; /* ratio is dt / dx */
     wide diffusion[AXES];                       /* nu / dx */
-    bool rough, viscous;
+    bool viscous;
 } constants;
 
 WIDE int stride_of(int axis)
@@ -100,49 +102,54 @@ typedef struct slopes {
     wide depth, surface, velocity[AXES];
 } slopes;
 
+/* The surface and the bed are limited, and the depth is what lies between. Where that would be
+ * negative at a face, the bed flattens first, so that a lake stays level up to its shore. The bed
+ * is never made steeper: a dry cell would then rise to the water beside it, and dam it. */
 WIDE slopes reconstruct(dt_patch *patch, int at, int axis)
 {
     int stride = stride_of(axis);
+    wide h = wide_load(&patch->depth[at]);
     rises depth = rises_at(&patch->depth[at], stride), bed = rises_at(&patch->bed[at], stride);
-    rises surface = {depth.in + bed.in, depth.out + bed.out};
-    /* Over a bed that bends by more than the depth, steep slopes would build dams at the faces. */
-    wide reach = wide_if_above(wide_abs(bed.out - bed.in), wide_load(&patch->depth[at]),
-                               wide_of(0.5F), wide_of(1));
-    slopes slope = {half_slope(depth, reach),
-                    half_slope(surface, reach),
+    /* Over a bed that bends by more than the depth, steep slopes would cross at the faces. */
+    wide reach = wide_if_above(wide_abs(bed.out - bed.in), h, wide_of(0.5F), wide_of(1));
+    wide of_surface = half_slope((rises){depth.in + bed.in, depth.out + bed.out}, reach);
+    wide of_bed = half_slope(bed, reach);
+    wide of_depth = wide_clamp(of_surface - of_bed, -h, h);
+    of_bed = wide_clamp(of_surface - of_depth, wide_negative(of_bed), wide_positive(of_bed));
+
+    slopes slope = {of_depth,
+                    of_depth + of_bed,
                     {steep_half_slope(rises_at(&patch->velocity[X][at], stride)),
                      steep_half_slope(rises_at(&patch->velocity[Y][at], stride))}};
     dt_slopes *kept = &patch->slopes[axis];
-    wide_store(&kept->depth[at], slope.depth);
-    wide_store(&kept->bed[at], slope.surface - slope.depth);
+    wide_store(&kept->depth[at], of_depth);
+    wide_store(&kept->bed[at], of_bed);
     wide_store(&kept->velocity[X][at], slope.velocity[X]);
     wide_store(&kept->velocity[Y][at], slope.velocity[Y]);
     return slope;
 }
 
-/* The share of a velocity that Manning's friction leaves, by backward Euler solved exactly: it
- * never turns the flow round, and a film on a slope takes up its terminal speed at once. */
-WIDE wide after_friction(wide u, wide v, wide depth, wide drag_seconds)
+WIDE wide where_wet(wide depth, wide value)
 {
-    wide root = wide_inverse_cbrt(wide_max(depth, wide_of(DRY_M))), square = root * root;
-    wide braking = drag_seconds * (square * square) * wide_sqrt(wide_fma(u, u, v * v));
-    return 1.0F / (0.5F + wide_sqrt(0.25F + braking));
+    return wide_if_above(depth, wide_of(DRY_M), value, wide_of(0));
 }
 
-/* Rule 3. A side's claim is what a wave could carry through it. */
-WIDE void share_out(dt_patch *patch, const constants *k, int at, wide depth, wide mid_depth,
-                    wide celerity, wide u, wide v, wide slope_x, wide slope_y)
+/* Manning's friction is g n^2 dt / h^(4/3), times the speed. */
+WIDE wide friction_of(const float *depth, const float *drag, wide seconds)
 {
-    wide west = wide_positive(mid_depth - slope_x) * wide_positive(celerity - u) * k->ratio[X];
-    wide east = wide_positive(mid_depth + slope_x) * wide_positive(celerity + u) * k->ratio[X];
-    wide south = wide_positive(mid_depth - slope_y) * wide_positive(celerity - v) * k->ratio[Y];
-    wide north = wide_positive(mid_depth + slope_y) * wide_positive(celerity + v) * k->ratio[Y];
-    wide share = wide_if_above(depth, wide_of(DRY_M), depth, wide_of(0)) /
-                 wide_max((west + east) + (south + north), wide_of(TINY));
-    wide_store(&patch->allowance[DT_WATER_WEST][at], west * share);
-    wide_store(&patch->allowance[DT_WATER_EAST][at], east * share);
-    wide_store(&patch->allowance[DT_WATER_SOUTH][at], south * share);
-    wide_store(&patch->allowance[DT_WATER_NORTH][at], north * share);
+    wide root = wide_inverse_cbrt(wide_max(wide_load(depth), wide_of(DRY_M))), square = root * root;
+    return wide_load(drag) * seconds * (square * square);
+}
+
+/* Backward Euler, solved exactly: it never turns the flow round, and a film on a slope takes up its
+ * terminal speed at once. With no friction it changes no bit. */
+WIDE void brake(float *east, float *north, const float *friction)
+{
+    wide u = wide_load(east), v = wide_load(north);
+    wide braking = wide_fma(wide_load(friction), wide_sqrt(wide_fma(u, u, v * v)), wide_of(0.25F));
+    wide left = 1.0F / (0.5F + wide_sqrt(braking));
+    wide_store(east, u * left);
+    wide_store(north, v * left);
 }
 
 /* Half a step, from the cell's own slopes. */
@@ -157,23 +164,33 @@ WIDE void predict(dt_patch *patch, const constants *k, int at)
     wide mid_h = wide_fms(h, spread, wide_fms(run_x, x.depth, wide_fms(run_y, y.depth, h)));
     wide mid_u = wide_fms(run_x, x.velocity[X], wide_fms(run_y, y.velocity[X], u));
     wide mid_v = wide_fms(run_x, x.velocity[Y], wide_fms(run_y, y.velocity[Y], v));
-    mid_h = wide_positive(mid_h);
     mid_u = wide_fms(k->ratio[X] * GRAVITY, x.surface, mid_u);
     mid_v = wide_fms(k->ratio[Y] * GRAVITY, y.surface, mid_v);
+    wide_store(&patch->mid_depth[at], wide_positive(mid_h));
+    wide_store(&patch->mid_velocity[X][at], where_wet(h, mid_u));
+    wide_store(&patch->mid_velocity[Y][at], where_wet(h, mid_v));
+    wide_store(&patch->celerity[at], wide_sqrt(h * GRAVITY));
+}
 
-    wide left = wide_of(1);
-    if (k->rough)
-        left = after_friction(mid_u, mid_v, h, wide_load(&patch->drag[at]) * (k->seconds * 0.5F));
-    left = wide_if_above(h, wide_of(DRY_M), left, wide_of(0));
-    mid_u = mid_u * left;
-    mid_v = mid_v * left;
-
-    wide celerity = wide_sqrt(h * GRAVITY);
-    wide_store(&patch->mid_depth[at], mid_h);
-    wide_store(&patch->mid_velocity[X][at], mid_u);
-    wide_store(&patch->mid_velocity[Y][at], mid_v);
-    wide_store(&patch->celerity[at], celerity);
-    share_out(patch, k, at, h, mid_h, celerity, mid_u, mid_v, x.depth, y.depth);
+/* Rule 3. A side's claim is what a wave could carry through it. */
+WIDE void share_out(dt_patch *patch, const constants *k, int at)
+{
+    wide h = wide_load(&patch->depth[at]), mid_h = wide_load(&patch->mid_depth[at]);
+    wide celerity = wide_load(&patch->celerity[at]), claims[DT_WATER_SIDES];
+    UNROLLED
+    for (int axis = X; axis < AXES; axis++) {
+        wide slope = wide_load(&patch->slopes[axis].depth[at]);
+        wide u = wide_load(&patch->mid_velocity[axis][at]);
+        claims[axis + axis] =
+            wide_positive(mid_h - slope) * wide_positive(celerity - u) * k->ratio[axis];
+        claims[axis + axis + 1] =
+            wide_positive(mid_h + slope) * wide_positive(celerity + u) * k->ratio[axis];
+    }
+    wide share = where_wet(h, h) /
+                 wide_max((claims[0] + claims[1]) + (claims[2] + claims[3]), wide_of(TINY));
+    UNROLLED
+    for (int side = 0; side < DT_WATER_SIDES; side++)
+        wide_store(&patch->allowance[side][at], claims[side] * share);
 }
 
 WIDE void shut_sides(dt_patch *patch, unsigned shut)
@@ -196,12 +213,18 @@ typedef struct flux {
     wide moved, push_behind, push_ahead, push_across;
 } flux;
 
-/* The recoil of water that runs at a bank. It fades out as soon as a sixteenth of the depth can
- * pass, so it stills a puddle in a hole but puts no drag on a rough river bed. */
-WIDE wide recoil(wide depth, wide passing, wide speed_towards, wide celerity)
+/* The depth that runs into a bank. It fades out as soon as a sixteenth can pass, so that it stills
+ * a puddle in a hole but puts no drag on a rough river bed. */
+WIDE wide blocked(wide depth, wide passing)
 {
-    return wide_positive(wide_fms(passing, wide_of(16), depth)) * speed_towards *
-           wide_positive(celerity + speed_towards);
+    return wide_fms(passing, wide_of(16), depth);
+}
+
+/* A quarter of a wall's answer to that water. The whole would hold back a moving shore. */
+WIDE wide recoil(wide depth, wide speed_towards, const float *celerity)
+{
+    return wide_positive(depth) * speed_towards *
+           wide_positive(wide_load(celerity) + speed_towards) * 0.25F;
 }
 
 /* Between cell `b`, behind, and the next along the axis, `a`, ahead. */
@@ -220,6 +243,7 @@ WIDE flux cross(const dt_patch *patch, const constants *k, int a, int axis)
                 (wide_load(&slope->bed[a]) + wide_load(&slope->bed[b]));
     wide h_b = wide_positive(full_b - wide_positive(rise));
     wide h_a = wide_positive(full_a + wide_negative(rise));
+    wide blocked_b = blocked(full_b, h_b), blocked_a = blocked(full_a, h_a);
 
     /* HLL, as weights on each side's flux and on the jump between them. */
     wide c_b = wide_sqrt(h_b * GRAVITY), c_a = wide_sqrt(h_a * GRAVITY);
@@ -244,33 +268,31 @@ WIDE flux cross(const dt_patch *patch, const constants *k, int a, int axis)
                                push_across);
     }
     wide withheld = (moved - wanted) * wide_if_above(wanted, wide_of(0), u_b, u_a);
-    wide behind = wide_fma(weight_a, pressure_jump, carried) +
-                  recoil(full_b, h_b, u_b, wide_load(&patch->celerity[b]));
-    wide ahead = wide_fms(weight_b, pressure_jump, carried) +
-                 recoil(full_a, h_a, -u_a, wide_load(&patch->celerity[a]));
+    wide behind = wide_fma(weight_a, pressure_jump, carried);
+    wide ahead = wide_fms(weight_b, pressure_jump, carried);
+    if (wide_any_positive(wide_max(blocked_b, blocked_a))) {
+        behind = behind + recoil(blocked_b, u_b, &patch->celerity[b]);
+        ahead = ahead + recoil(blocked_a, -u_a, &patch->celerity[a]);
+    }
     return (flux){moved, wide_fma(behind, k->ratio[axis], withheld),
                   wide_fma(ahead, k->ratio[axis], withheld), push_across};
 }
 
-WIDE void keep_west_flux(dt_patch *patch, int at, flux west)
+WIDE flux flux_at(const dt_fluxes *fluxes, int at)
 {
-    wide_store(&patch->moved[X][at], west.moved);
-    wide_store(&patch->push_behind[at], west.push_behind);
-    wide_store(&patch->push_ahead[at], west.push_ahead);
-    wide_store(&patch->push_across[at], west.push_across);
+    return (flux){wide_load(&fluxes->moved[at]), wide_load(&fluxes->push_behind[at]),
+                  wide_load(&fluxes->push_ahead[at]), wide_load(&fluxes->push_across[at])};
 }
 
-WIDE flux west_flux(const dt_patch *patch, int at)
+WIDE void keep_flux(dt_fluxes *fluxes, int at, flux value)
 {
-    return (flux){wide_load(&patch->moved[X][at]), wide_load(&patch->push_behind[at]),
-                  wide_load(&patch->push_ahead[at]), wide_load(&patch->push_across[at])};
+    wide_store(&fluxes->moved[at], value.moved);
+    wide_store(&fluxes->push_behind[at], value.push_behind);
+    wide_store(&fluxes->push_ahead[at], value.push_ahead);
+    wide_store(&fluxes->push_across[at], value.push_across);
 }
 
 /* ---- The whole step ---- */
-
-typedef struct extremes {
-    wide crossings, stir, depth;
-} extremes;
 
 /* Adds the weight of the water on its own sloping surface. */
 WIDE wide with_gravity(const dt_patch *patch, const constants *k, int at, int axis, wide push)
@@ -281,12 +303,19 @@ WIDE wide with_gravity(const dt_patch *patch, const constants *k, int at, int ax
                     push);
 }
 
-WIDE void update(const dt_patch *patch, const constants *k, int at, flux south, flux north,
-                 const dt_flow *now, dt_flow *next, int cell, extremes *most)
+WIDE int in_patch(int cell)
 {
-    flux west = west_flux(patch, at), east = west_flux(patch, at + 1);
-    wide h = wide_load(&patch->depth[at]);
-    wide u = wide_load(&patch->velocity[X][at]), v = wide_load(&patch->velocity[Y][at]);
+    return FIRST + cell + (int)((unsigned)cell / SIDE) * (PITCH - SIDE);
+}
+
+WIDE void update(const dt_patch *patch, const constants *k, const dt_flow *now, dt_flow *next,
+                 int cell)
+{
+    int at = in_patch(cell);
+    flux west = flux_at(&patch->fluxes[X], at), east = flux_at(&patch->fluxes[X], at + 1);
+    flux south = flux_at(&patch->fluxes[Y], at), north = flux_at(&patch->fluxes[Y], at + PITCH);
+    wide h = wide_load(&now->depth[cell]);
+    wide u = wide_load(&now->velocity[X][cell]), v = wide_load(&now->velocity[Y][cell]);
 
     wide gain = (west.moved - east.moved) + (south.moved - north.moved);
     wide owed = gain + wide_load(&now->carry[cell]);
@@ -298,32 +327,38 @@ WIDE void update(const dt_patch *patch, const constants *k, int at, flux south, 
     wide push_y = (south.push_ahead - north.push_behind) + (west.push_across - east.push_across);
     /* The dregs of a cell that has nearly emptied must not take the whole of its push. */
     wide lightness = 1.0F / wide_max(wide_max(new_h, h * 0.5F), wide_of(DRY_M));
-    wide new_u = wide_fma(wide_fms(u, gain, with_gravity(patch, k, at, X, push_x)), lightness, u);
-    wide new_v = wide_fma(wide_fms(v, gain, with_gravity(patch, k, at, Y, push_y)), lightness, v);
+    u = wide_fma(wide_fms(u, gain, with_gravity(patch, k, at, X, push_x)), lightness, u);
+    v = wide_fma(wide_fms(v, gain, with_gravity(patch, k, at, Y, push_y)), lightness, v);
+    wide_store(&next->velocity[X][cell], where_wet(new_h, u));
+    wide_store(&next->velocity[Y][cell], where_wet(new_h, v));
+}
 
-    wide left = wide_of(1);
-    if (k->rough)
-        left = after_friction(new_u, new_v, new_h, wide_load(&patch->drag[at]) * k->seconds);
-    left = wide_if_above(new_h, wide_of(DRY_M), left, wide_of(0));
-    new_u = new_u * left;
-    new_v = new_v * left;
-    wide speed_x = wide_abs(new_u), speed_y = wide_abs(new_v);
-    wide_store(&next->velocity[X][cell],
-               wide_if_above(speed_x, wide_of(STILL_M_S), new_u, wide_of(0)));
-    wide_store(&next->velocity[Y][cell],
-               wide_if_above(speed_y, wide_of(STILL_M_S), new_v, wide_of(0)));
-
-    wide celerity = wide_sqrt(wide_max(h, new_h) * GRAVITY);
-    wide crossings = wide_fma(wide_max(speed_x, wide_abs(u)) + celerity, k->per_metre[X],
-                              (wide_max(speed_y, wide_abs(v)) + celerity) * k->per_metre[Y]);
-    most->crossings = wide_max(most->crossings, crossings);
-    most->stir = wide_max(most->stir, (speed_x + speed_y) * wide_min(new_h, wide_of(STIR_DEPTH_M)));
-    most->depth = wide_max(most->depth, new_h);
+WIDE dt_extremes review(const constants *k, const dt_flow *now, dt_flow *next)
+{
+    wide most_crossings = wide_of(0), most_stir = wide_of(0), most_depth = wide_of(0);
+    for (int cell = 0; cell < CELLS; cell += WIDE_LANES) {
+        wide h = wide_load(&next->depth[cell]), crossings = wide_of(0), speeds = wide_of(0);
+        wide celerity = wide_sqrt(wide_max(h, wide_load(&now->depth[cell])) * GRAVITY);
+        UNROLLED
+        for (int axis = X; axis < AXES; axis++) {
+            wide u = wide_load(&next->velocity[axis][cell]), speed = wide_abs(u);
+            wide_store(&next->velocity[axis][cell],
+                       wide_if_above(speed, wide_of(STILL_M_S), u, wide_of(0)));
+            wide faster = wide_max(speed, wide_abs(wide_load(&now->velocity[axis][cell])));
+            crossings = wide_fma(faster + celerity, k->per_metre[axis], crossings);
+            speeds = speeds + speed;
+        }
+        most_crossings = wide_max(most_crossings, crossings);
+        most_stir = wide_max(most_stir, speeds * wide_min(h, wide_of(STIR_DEPTH_M)));
+        most_depth = wide_max(most_depth, h);
+    }
+    return (dt_extremes){wide_greatest(most_crossings), wide_greatest(most_stir),
+                         wide_greatest(most_depth)};
 }
 
 WIDE constants constants_of(const dt_step *step)
 {
-    constants k = {wide_of(step->seconds), .rough = step->rough, .viscous = step->viscosity > 0};
+    constants k = {wide_of(step->seconds), .viscous = step->viscosity > 0};
     for (int axis = X; axis < AXES; axis++) {
         k.per_metre[axis] = wide_of(step->per_metre[axis]);
         k.ratio[axis] = k.per_metre[axis] * step->seconds;
@@ -332,32 +367,60 @@ WIDE constants constants_of(const dt_step *step)
     return k;
 }
 
-/* The first two passes run straight through the ends of the rows. What they make of the outermost
+/* Asks for a share of a tile's memory, which will soon be wanted, at each turn of a pass. */
+WIDE void fetch_ahead(const void *memory, size_t size, size_t cell)
+{
+    const size_t line = 64, bytes_a_cell = size / CELLS;
+    if (cell >= CELLS)
+        return;
+    UNROLLED
+    for (size_t byte = 0; byte < WIDE_LANES * bytes_a_cell; byte += line)
+        __builtin_prefetch((const char *)memory + cell * bytes_a_cell + byte, 0, 2);
+}
+
+/* These passes run straight through the ends of the patch's rows. What they make of the outermost
  * cells of the halo is never used. */
+WIDE void first_half(dt_patch *patch, const constants *k, const dt_step *step, const dt_flow *next)
+{
+    const int begin = PITCH, end = PADDED - PITCH;
+    for (int at = begin; at < end; at += WIDE_LANES) {
+        predict(patch, k, at);
+        fetch_ahead(step->later_flow, sizeof(dt_flow), at - begin);
+        fetch_ahead(step->later_floor, sizeof(dt_floor), at - begin);
+    }
+    for (int at = begin; step->rough && at < end; at += WIDE_LANES)
+        wide_store(&patch->friction[at],
+                   friction_of(&patch->depth[at], &patch->drag[at], k->seconds * 0.5F));
+    for (int at = begin; step->rough && at < end; at += WIDE_LANES)
+        brake(&patch->mid_velocity[X][at], &patch->mid_velocity[Y][at], &patch->friction[at]);
+    for (int at = begin; at < end; at += WIDE_LANES) {
+        share_out(patch, k, at);
+        fetch_ahead(next, sizeof *next, at - begin);
+    }
+}
+
+/* Roots and quotients take long to come. Short passes let the processor overlap many of them. */
 static WIDE_TARGET dt_extremes step_tile(dt_patch *patch, const dt_step *step, const dt_flow *now,
                                          dt_flow *next)
 {
     const constants k = constants_of(step);
-    for (int at = PITCH; at < PADDED - PITCH; at += WIDE_LANES)
-        predict(patch, &k, at);
-    if (step->shut)
-        shut_sides(patch, step->shut);
-    for (int at = FIRST; at < FIRST + SIDE * PITCH; at += WIDE_LANES)
-        keep_west_flux(patch, at, cross(patch, &k, at, X));
+    const bool rough = step->rough;
+    first_half(patch, &k, step, next);
+    shut_sides(patch, step->shut);
 
-    extremes most = {wide_of(0), wide_of(0), wide_of(0)};
-    for (int x = 0; x < SIDE; x += WIDE_LANES) {
-        flux south = cross(patch, &k, FIRST + x, Y);
-        wide_store(&patch->moved[Y][FIRST + x], south.moved);
-        for (int y = 0, at = FIRST + x; y < SIDE; y++, at += PITCH) {
-            flux north = cross(patch, &k, at + PITCH, Y);
-            wide_store(&patch->moved[Y][at + PITCH], north.moved);
-            update(patch, &k, at, south, north, now, next, y * SIDE + x, &most);
-            south = north;
-        }
-    }
-    return (dt_extremes){wide_greatest(most.crossings), wide_greatest(most.stir),
-                         wide_greatest(most.depth)};
+    for (int at = FIRST; at < FIRST + SIDE * PITCH; at += WIDE_LANES)
+        keep_flux(&patch->fluxes[X], at, cross(patch, &k, at, X));
+    for (int cell = 0; cell < CELLS + SIDE; cell += WIDE_LANES)
+        keep_flux(&patch->fluxes[Y], in_patch(cell), cross(patch, &k, in_patch(cell), Y));
+
+    for (int cell = 0; cell < CELLS; cell += WIDE_LANES)
+        update(patch, &k, now, next, cell);
+    for (int cell = 0; rough && cell < CELLS; cell += WIDE_LANES)
+        wide_store(&patch->friction[cell],
+                   friction_of(&next->depth[cell], &patch->drag[in_patch(cell)], k.seconds));
+    for (int cell = 0; rough && cell < CELLS; cell += WIDE_LANES)
+        brake(&next->velocity[X][cell], &next->velocity[Y][cell], &patch->friction[cell]);
+    return review(&k, now, next);
 }
 
 const dt_kernel KERNEL = {WIDE_LANES, gather, step_tile};

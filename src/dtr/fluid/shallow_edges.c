@@ -97,7 +97,8 @@ double dt_edges_settle(const dt_water_options *grid, const dt_tile *tile, const 
             continue;
         int face = side.first_at + (side.sign > 0 ? side.outward : 0);
         for (int place = 0; place < (int)(side.axis == X ? own.rows : own.columns); place++)
-            outflow += (double)side.sign * patch->moved[side.axis][face + place * side.along];
+            outflow +=
+                (double)side.sign * patch->fluxes[side.axis].moved[face + place * side.along];
     }
     return outflow;
 }

@@ -11,7 +11,7 @@
 
 #define COURANT 0.9          /* what a step aims for; 1 is the limit of stability */
 #define LONGEST_S_PER_M 10.0 /* of a step, for each metre of a cell */
-#define CALM_M2_S 1e-6F      /* 0.1 mm/s, or more in a film */
+#define CALM_M2_S 1e-5       /* 0.1 mm/s, or more in the shallows; less on cells under 1 m */
 #define CALM_STEPS 16
 #define SWEEP_STEPS 256
 
@@ -154,6 +154,23 @@ static void soak(const dt_shallow *model, dt_tile *tile, dt_outcome *outcome)
 
 /* ---- One step ---- */
 
+/* A large flood does not fit the caches. The list runs mostly west to east, so what is first
+ * touched is a tile just ahead, and the rows of the halo that lie north of it. */
+static void look_ahead(const dt_shallow *model, size_t index, dt_step *step)
+{
+    const dt_tile *later = model->awake[index + 2 < model->awake_count ? index + 2 : index];
+    step->later_flow = later->now;
+    step->later_floor = &later->cells->floor;
+    const dt_tile *north = later->around[dt_beyond(DT_WATER_NORTH)];
+    for (int cell = 0; north && cell < HALO * SIDE; cell += SIDE) {
+        __builtin_prefetch(&north->now->depth[cell]);
+        __builtin_prefetch(&north->now->velocity[X][cell]);
+        __builtin_prefetch(&north->now->velocity[Y][cell]);
+        __builtin_prefetch(&north->cells->floor.bed[cell]);
+        __builtin_prefetch(&north->cells->floor.drag[cell]);
+    }
+}
+
 static void step_tile(void *context, size_t index, uint32_t thread)
 {
     const dt_shallow *model = context;
@@ -162,6 +179,7 @@ static void step_tile(void *context, size_t index, uint32_t thread)
     dt_patch *patch = &model->patches[thread];
 
     dt_step step = model->step;
+    look_ahead(model, index, &step);
     dt_neighbourhood around;
     for (int i = 0; i < AROUND; i++) {
         const dt_tile *other = tile->around[i];
@@ -211,7 +229,7 @@ static double try_step(dt_shallow *model, double seconds)
 static void accept_step(dt_shallow *model, float fullness)
 {
     dt_water_balance *balance = &model->balance;
-    double area = dt_cell_area(model);
+    double area = dt_cell_area(model), calm = CALM_M2_S * fmin(1, sqrt(area));
     for (size_t i = 0; i < model->awake_count; i++) {
         dt_tile *tile = model->awake[i];
         const dt_outcome *outcome = &model->outcomes[i];
@@ -221,7 +239,7 @@ static void accept_step(dt_shallow *model, float fullness)
         tile->changed |= tile->depth_m > 0 || outcome->most.depth_m > 0;
         tile->depth_m = outcome->most.depth_m;
         tile->spills = outcome->spills;
-        if (outcome->most.stir_m2_s > CALM_M2_S || tile->fed || model->water.options.never_skip)
+        if (outcome->most.stir_m2_s > calm || tile->fed || model->water.options.never_skip)
             tile->restless = CALM_STEPS;
         else
             tile->restless = outcome->most.stir_m2_s > 0 ? tile->restless - fullness : 0;
@@ -256,8 +274,8 @@ static double take_step(dt_shallow *model, double left_s, double longest_s)
 double dt_shallow_advance(dt_water *water, double seconds, uint32_t max_steps)
 {
     dt_shallow *model = (dt_shallow *)water;
-    double left_s = seconds, longest_s = 0;
-    for (uint32_t steps = 0; left_s > 0 && steps < max_steps; steps++) {
+    double done_s = 0, longest_s = 0;
+    for (uint32_t steps = 0; done_s < seconds && steps < max_steps; steps++) {
         if (steps % SWEEP_STEPS == 0) {
             dt_tiles_sweep(model);
             longest_s = fmin(open_feeds(model), LONGEST_S_PER_M * fmin(water->options.spacing_x_m,
@@ -265,10 +283,11 @@ double dt_shallow_advance(dt_water *water, double seconds, uint32_t max_steps)
         }
         choose_tiles(model);
         model->balance.moving_cells = model->awake_count * CELLS;
+        double left_s = seconds - done_s;
         double step_s = model->awake_count > 0 ? take_step(model, left_s, longest_s) : left_s;
         model->balance.refused_m3 += model->refused_m3_s * step_s;
         model->balance.seconds += step_s;
-        left_s -= step_s;
+        done_s = step_s < left_s ? done_s + step_s : seconds;
     }
-    return seconds - left_s;
+    return fmin(done_s, seconds);
 }

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define DAMP_M 1e-4F /* a film that is given up when cells run short */
+#define DAMP_M 5e-4F /* a film that is given up when cells run short */
 #define MAX_BED_M 1e5F
 #define MAX_MANNING 10.0F
 

@@ -2,11 +2,13 @@
  * 8 for AVX2, 4 for NEON, 1 for plain C. The operators + - * / work on it, with floats too.
  *
  * Nothing here is an estimate that differs between processors, so the vector forms agree to the
- * bit. Plain C differs from them by rounding, as it does not fuse wide_fma. */
+ * bit. Plain C differs from them by rounding, as it does not fuse wide_fma (c + a b) and wide_fms
+ * (c - a b). wide_bits gives the bits of a float as a number, and wide_from_bits undoes it. */
 #ifndef DT_FLUID_WIDE_H
 #define DT_FLUID_WIDE_H
 
 #include <math.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -28,6 +30,7 @@ WIDE wide wide_fms(wide a, wide b, wide c) { return _mm512_fnmadd_ps(a, b, c); }
 WIDE wide wide_bits(wide a)                { return _mm512_cvtepi32_ps(_mm512_castps_si512(a)); }
 WIDE wide wide_from_bits(wide a)           { return _mm512_castsi512_ps(_mm512_cvttps_epi32(a)); }
 WIDE float wide_greatest(wide a)           { return _mm512_reduce_max_ps(a); }
+WIDE bool wide_any_positive(wide a)        { return _mm512_cmp_ps_mask(a, wide_of(0), _CMP_GT_OQ); }
 WIDE wide wide_if_above(wide a, wide b, wide yes, wide no)
 {
     return _mm512_mask_blend_ps(_mm512_cmp_ps_mask(a, b, _CMP_GT_OQ), no, yes);
@@ -46,6 +49,10 @@ WIDE wide wide_fma(wide a, wide b, wide c) { return _mm256_fmadd_ps(a, b, c); }
 WIDE wide wide_fms(wide a, wide b, wide c) { return _mm256_fnmadd_ps(a, b, c); }
 WIDE wide wide_bits(wide a)                { return _mm256_cvtepi32_ps(_mm256_castps_si256(a)); }
 WIDE wide wide_from_bits(wide a)           { return _mm256_castsi256_ps(_mm256_cvttps_epi32(a)); }
+WIDE bool wide_any_positive(wide a)
+{
+    return _mm256_movemask_ps(_mm256_cmp_ps(a, wide_of(0), _CMP_GT_OQ));
+}
 WIDE float wide_greatest(wide a)
 {
     __m128 four = _mm_max_ps(_mm256_castps256_ps128(a), _mm256_extractf128_ps(a, 1));
@@ -71,6 +78,7 @@ WIDE wide wide_fms(wide a, wide b, wide c) { return vfmsq_f32(c, a, b); }
 WIDE wide wide_bits(wide a)                { return vcvtq_f32_s32(vreinterpretq_s32_f32(a)); }
 WIDE wide wide_from_bits(wide a)           { return vreinterpretq_f32_s32(vcvtq_s32_f32(a)); }
 WIDE float wide_greatest(wide a)           { return vmaxvq_f32(a); }
+WIDE bool wide_any_positive(wide a)        { return vmaxvq_f32(a) > 0; }
 WIDE wide wide_if_above(wide a, wide b, wide yes, wide no)
 {
     return vbslq_f32(vcgtq_f32(a, b), yes, no);
@@ -90,6 +98,7 @@ WIDE wide wide_fms(wide a, wide b, wide c) { return c - a * b; }
 WIDE wide wide_bits(wide a)                { return (float)(wide_word){.real = a}.bits; }
 WIDE wide wide_from_bits(wide a)           { return (wide_word){.bits = (int32_t)a}.real; }
 WIDE float wide_greatest(wide a)           { return a; }
+WIDE bool wide_any_positive(wide a)        { return a > 0; }
 WIDE wide wide_if_above(wide a, wide b, wide yes, wide no) { return a > b ? yes : no; }
 #endif
 /* clang-format on */
