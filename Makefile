@@ -33,7 +33,7 @@ SERVICE_SOURCES := $(filter-out %/main.c $(call sources,$(CLIENT_DIRS)),$(call s
 LIBRARIES := $(foreach name,dtservice dtmodel dtclient dtdb dtutil,$(call library,$(name)))
 
 $(call library,dtservice): $(call objects,$(SERVICE_SOURCES))
-$(call library,dtmodel):   $(call objects,$(filter-out %/main.c,$(call sources,src/dtr)))
+$(call library,dtmodel):   $(call objects,$(filter-out %main.c,$(call sources,src/dtr)))
 $(call library,dtclient):  $(call objects,$(call sources,$(CLIENT_DIRS)))
 $(call library,dtdb):      $(call objects,$(call sources,src/dtdb))
 $(call library,dtutil):    $(call objects,$(call sources,src/util)) $(BUILD)/obj/tables.o
@@ -53,11 +53,12 @@ endef
 
 # A program is named after its folder: src/services/terrain is terrainServ, src/dtr/crater is
 # craterDTR, tools/dtctl is dtctl. A client or a benchmark of one file is named after the file.
+# Of a DTR's files, those that end in main.c are the program, and the rest are libdtmodel.
 folder = $(notdir $(patsubst %/,%,$(dir $(1))))
 $(foreach main,$(wildcard src/services/*/main.c), \
     $(eval $(call program,bin/$(call folder,$(main))Serv,$(main))))
 $(foreach main,$(wildcard src/dtr/*/main.c), \
-    $(eval $(call program,bin/$(call folder,$(main))DTR,$(main))))
+    $(eval $(call program,bin/$(call folder,$(main))DTR,$(wildcard $(dir $(main))*main.c))))
 $(foreach main,$(wildcard src/clients/*/main.c tools/*/main.c), \
     $(eval $(call program,bin/$(call folder,$(main)),$(wildcard $(dir $(main))*.c))))
 $(foreach file,$(wildcard src/clients/*.c), \

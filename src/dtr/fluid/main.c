@@ -1,4 +1,5 @@
 /* fluidDTR: moves the water. This file decides when to step, when to publish, and when to sleep. */
+#include "dtr/fluid/alone.h"
 #include "dtr/fluid/holder.h"
 #include "util/clock.h"
 #include "util/hash.h"
@@ -287,10 +288,14 @@ static void finish(dt_dtr *dtr)
 
 int main(int argc, char **argv)
 {
+    if (dt_water_alone_asked(argc, argv))
+        return dt_water_alone_main(argc, argv);
     static flow f;
     const dt_dtr_spec spec = {
         .name = "fluidDTR",
-        .summary = "Lets water flow over the ground as it changes.",
+        .summary =
+            "Lets water flow over the ground as it changes.\n"
+            "With no service: fluidDTR --alone --terrain FILE --depth FILE --seconds T --out FILE",
         .config_name = "fluid.cfg",
         .role = DT_FLUID_ROLE,
         .events = DT_EVENT_DETONATION | DT_EVENT_CAME,
