@@ -23,7 +23,7 @@ static int32_t heights[POSTS], loose[POSTS], base[POSTS], before[POSTS];
 static dt_strength soils[POSTS];
 
 #define EACH_POST(x, y, i)                                                                         \
-    for (int i = 0, x = 0, y = 0; (i) < SIDE * SIDE;                                               \
+    for (int(i) = 0, (x) = 0, (y) = 0; (i) < SIDE * SIDE;                                          \
          (i)++, (x) = ((x) + 1) % SIDE, (y) = (y) + ((x) == 0))
 
 static int32_t units(double metres)

@@ -116,6 +116,16 @@ TEST(heat_that_was_there_before_the_start_is_found_without_a_sweep_of_the_terrai
     rig_close(&r);
 }
 
+TEST(tiles_beside_the_heat_are_forgotten_and_not_counted_as_cooled)
+{
+    rig r;
+    rig_open(&r, "", 0, 100);
+    CHECK_OK(dt_cooling_notice(&r.cooling, (dt_rect){0, 0, 9, 9}, 0, &test_error));
+    pass(&r, 1);
+    CHECK(r.cooling.tiles.count == 0 && r.cooling.given_back == 0);
+    rig_close(&r);
+}
+
 TEST(fresh_heat_on_a_lukewarm_tile_is_not_charged_for_the_time_before_it)
 {
     rig r;

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-#define MAX_WOKEN_POSTS (512 * 512)
+#define MAX_WOKEN_POSTS ((size_t)512 * 512)
 #define TILES_A_STEP 1024
 #define SLACK_POSTS 512 /* what it costs to keep two places apart */
 

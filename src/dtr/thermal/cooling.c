@@ -7,7 +7,7 @@
 
 #define SIDE 16 /* as the database's own tiles, so that one which has cooled is freed */
 #define POSTS (SIDE * SIDE)
-#define MAX_NOTICED_POSTS (256 * 256) /* past this, the tiles that exist are listed */
+#define MAX_NOTICED_POSTS ((size_t)256 * 256) /* past this, the tiles that exist are listed */
 #define BATCH 32
 #define VISIBLE_SHARE 0.02 /* of a tile's peak */
 #define GRAIN_K 0x1p-10    /* rounder numbers compress better */
@@ -127,6 +127,7 @@ typedef struct batch {
     uint64_t version; /* of the earliest read */
     warm_tile *tiles[BATCH];
     double waits_s[BATCH];
+    bool were_warm[BATCH]; /* a hey-you takes in a post of the tiles around it, too */
     dtdb_patch patches[BATCH];
     float values[BATCH][POSTS];
     uint8_t masks[BATCH][POSTS];
@@ -151,6 +152,7 @@ static dt_status look_at(const dt_cooling *cooling, warm_tile *tile, double now_
     bool cold = decay(&r, now_s - tile->cooled_s, b->values[i], b->masks[i]) < cold_k;
     b->tiles[i] = tile;
     b->waits_s[i] = waiting_s;
+    b->were_warm[i] = r.peak_k > 0;
     b->patches[i] = cold ? (dtdb_patch){cooling->layer, DTDB_REVERT, .window = r.window}
                          : (dtdb_patch){cooling->layer, DTDB_SET, r.window, .values = b->values[i],
                                         .mask = b->masks[i]};
@@ -171,7 +173,7 @@ static dt_status write_tiles(dt_cooling *cooling, const batch *b, size_t first, 
             continue;
         bool cold = b->patches[i].operation == DTDB_REVERT;
         *b->tiles[i] = (warm_tile){b->tiles[i]->key, now_s, now_s + b->waits_s[i], .cold = cold};
-        *(cold ? &cooling->given_back : &cooling->rewritten) += 1;
+        *(cold ? &cooling->given_back : &cooling->rewritten) += b->were_warm[i];
     }
     return status == DT_CONFLICT ? DT_OK : status;
 }
@@ -185,6 +187,7 @@ dt_status dt_cooling_step(dt_cooling *cooling, double now_s, dt_error *error)
 {
     cooling->rewritten = cooling->given_back = 0;
     batch b;
+    bool wrote = false;
     dt_status status = DT_OK;
     for (size_t i = 0; i < cooling->tiles.count && status == DT_OK;) {
         for (b.count = 0; i < cooling->tiles.count && b.count < BATCH && status == DT_OK; i++) {
@@ -192,10 +195,11 @@ dt_status dt_cooling_step(dt_cooling *cooling, double now_s, dt_error *error)
             if (tile->due_s <= now_s)
                 status = look_at(cooling, tile, now_s, &b, error);
         }
+        wrote |= b.count > 0;
         if (status == DT_OK && b.count > 0)
             status = write_tiles(cooling, &b, 0, b.count, now_s, error);
     }
-    if (cooling->given_back > 0)
+    if (wrote)
         dt_sparse_sift(&cooling->tiles, is_warm);
     return status;
 }
