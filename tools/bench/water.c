@@ -19,7 +19,7 @@ enum {
 
 /* Vector arithmetic for each cell with friction, counted in the compiled loops of the kernel. Work
  * that is repeated on the halos of tiles is left out. */
-#define OPERATIONS_A_CELL 420
+#define OPERATIONS_A_CELL 426
 
 static float depths[CELLS];
 
