@@ -77,3 +77,23 @@ TEST(a_field_is_written_where_its_writer_is_and_a_dry_tile_stays_dry)
     CHECK_EQ(dtdb_usage_now(sleeper->db).tiles + dtdb_usage_now(writer->db).tiles, 0);
     sim_free(world);
 }
+
+TEST(tiles_of_several_datagrams_arrive_though_each_is_rewritten_within_a_round_trip)
+{
+    sim_world *world = field_world(2, SIM_MESH);
+    world->least_delay_ns = world->most_delay_ns = 15 * DT_MS;
+    static float noise[FLAT_POSTS];
+    for (int frame = 1; frame <= 250; frame++) {
+        for (size_t post = 0; post < FLAT_POSTS; post++)
+            noise[post] = (float)dt_random_between(&world->random, 1, 1000);
+        dtdb_patch patches[] = {{0, DTDB_SET, {0, 0, FLAT_SIDE, FLAT_SIDE}, .values = noise},
+                                {1, DTDB_SET, {0, 0, FLAT_SIDE, FLAT_SIDE}, .values = noise}};
+        CHECK_OK(
+            flat_write(&world->sites[0], &(dtdb_update){.patches = patches, .patch_count = 2}, 0));
+        sim_run(world, 20 * DT_MS);
+    }
+    for (int x = 8; x < FLAT_SIDE; x += 16)
+        for (int y = 8; y < FLAT_SIDE; y += 16)
+            CHECK(flat_at(&world->sites[1], 0, x, y) >= 1);
+    sim_free(world);
+}

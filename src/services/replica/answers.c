@@ -1,4 +1,4 @@
-/* The asked side of a walk. It keeps no state: each question gets one message. */
+/* The asked side of a walk. It keeps no state: each question is answered by itself. */
 #include "services/replica/internal.h"
 
 /* A prefix with no more items than this is listed rather than split. */
@@ -46,6 +46,12 @@ bool dt_answer_ask(dt_replica *replica, dt_reader body, dt_packer *reply)
     return true;
 }
 
+bool dt_is_answered_whole(const dt_replica *replica, dt_reader start)
+{
+    dt_head head = dt_head_get(&start);
+    return dt_item_fades(replica->ledger.db, &head);
+}
+
 bool dt_answer_want(dt_replica *replica, dt_reader body, dt_packer *reply)
 {
     dt_buffer question = {.data = (uint8_t *)body.at, .size = body.left};
@@ -54,9 +60,12 @@ bool dt_answer_want(dt_replica *replica, dt_reader body, dt_packer *reply)
     if (!dt_reader_done(&body))
         return false;
     const dt_item *item = dt_store_find(&replica->ledger.store, key);
-    if (item && part < dt_part_count(item->size))
-        dt_packer_put_item(reply, dt_reader_over(item->bytes, item->size), part, 1);
-    else
+    if (!item || part >= dt_part_count(item->size)) {
         dt_packer_put(reply, DT_SAY_ABSENT, &question);
+        return true;
+    }
+    dt_reader bytes = dt_reader_over(item->bytes, item->size);
+    bool whole = part == 0 && dt_is_answered_whole(replica, bytes);
+    dt_packer_put_item(reply, bytes, part, whole ? DT_BURST : 1);
     return true;
 }

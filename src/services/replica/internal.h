@@ -244,6 +244,11 @@ int64_t dt_budget_wait_ns(dt_budget *budget, const dt_replica *replica);
 
 bool dt_answer_ask(dt_replica *replica, dt_reader body, dt_packer *reply);
 bool dt_answer_want(dt_replica *replica, dt_reader body, dt_packer *reply);
+
+/* Whether a want for the first part of the item that starts so draws all of its parts. A fading
+ * tile may be rewritten between any two questions, so parts asked for singly would never match. */
+bool dt_is_answered_whole(const dt_replica *replica, dt_reader start);
+
 void dt_prefix_put(dt_buffer *out, dt_prefix prefix);
 dt_prefix dt_prefix_get(dt_reader *in);
 

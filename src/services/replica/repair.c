@@ -101,6 +101,8 @@ void dt_repair_hear_part(dt_replica *replica, const dt_part *part, const dt_asse
                          bool is_new)
 {
     dt_repair *repair = &replica->repair;
+    if (part->index == 0 && dt_is_answered_whole(replica, part->bytes))
+        return; /* the want stands until the item is complete */
     dt_task task = want(part->key, part->index);
     if (!land(repair, &task))
         return;
