@@ -391,6 +391,18 @@ TEST(repair_keeps_to_its_pace)
     sim_free(world);
 }
 
+TEST(a_late_joiner_catches_up_from_a_site_that_serves_far_slower_than_it_asks)
+{
+    sim_world *world = sim_create(test_seed(), 2, SIM_MESH, flat_spec());
+    world->sites[0].options.repair_bytes_per_second = 10000;
+    sim_start(&world->sites[0]);
+    scatter_events(&world->sites[0], 1, 1000);
+    sim_run(world, DT_SECOND);
+    sim_start(&world->sites[1]);
+    flat_agree(world, 60 * DT_SECOND); /* 2,000 items of about 100 bytes, with their lists */
+    sim_free(world);
+}
+
 TEST(a_site_too_full_for_a_repair_says_so_and_recovers_when_there_is_room)
 {
     sim_world *world = sim_create(test_seed(), 2, SIM_MESH, flat_spec());

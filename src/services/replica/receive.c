@@ -5,6 +5,10 @@
 
 #include <stdlib.h>
 
+/* Answers may overdraw the budget by this long. The silence that repays it must be shorter than
+ * what an asker bears, which is PACED_SILENCE_NS in repair.c. */
+#define CREDIT_SECONDS 0.25
+
 /* One PDU being read. Its items are staged as they come, and settled together. */
 typedef struct reception {
     dt_replica *replica;
@@ -71,8 +75,10 @@ static bool hear_part(reception *pdu, dt_reader body)
 static bool may_answer(reception *pdu)
 {
     settle(pdu);
-    return pdu->answers++ < DT_BURST &&
-           dt_budget_wait_ns(&pdu->replica->repair.giving, pdu->replica) == 0;
+    dt_budget *budget = &pdu->replica->repair.giving;
+    double credit = pdu->replica->options.repair_bytes_per_second * CREDIT_SECONDS;
+    return pdu->answers++ < DT_BURST && dt_budget_wait_ns(budget, pdu->replica) == 0 &&
+           (double)(pdu->reply.sent_bytes + pdu->reply.size) < budget->bytes + credit;
 }
 
 /* False for a message that is not well formed. Types that are not known are passed over. */

@@ -6,6 +6,11 @@
 #define MAX_TRIES 40
 #define DIVERGED_PAUSE_NS (5 * DT_SECOND)
 
+/* How long a walk outlasts silence, round trips aside. A peer that has answered it once may only be
+ * keeping to its pace. */
+#define FIRST_SILENCE_NS (200 * DT_MS)
+#define PACED_SILENCE_NS (800 * DT_MS)
+
 /* A budget saves up this long. */
 #define BUDGET_SECONDS 0.02
 
@@ -261,7 +266,9 @@ void dt_repair_advance(dt_replica *replica)
     dt_repair *repair = &replica->repair;
     if (repair->peer) {
         int64_t silent_ns = replica->now.steady_ns - repair->answered_ns;
-        bool unanswered = silent_ns > 200 * DT_MS + 6 * dt_peer_patience_ns(repair->peer);
+        int64_t borne_ns =
+            repair->answered_ns > repair->began_ns ? PACED_SILENCE_NS : FIRST_SILENCE_NS;
+        bool unanswered = silent_ns > borne_ns + 6 * dt_peer_patience_ns(repair->peer);
         repair->flawed |= unanswered;
         if (unanswered || repair->flying_count + repair->waiting_count == 0)
             end_walk(replica);
