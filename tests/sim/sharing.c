@@ -1,7 +1,7 @@
 /* Sites that share one ground, case by case. */
 #include "sim/flat.h"
 
-#include "services/replica/wire.h"
+#include "services/replica/internal.h"
 #include "support/check.h"
 #include "util/hash.h"
 
@@ -84,6 +84,26 @@ TEST(a_late_joiner_gets_the_change_of_a_site_that_is_gone_for_good)
     CHECK_NEAR(flat_at(&world->sites[2], ELEVATION, 5, 5), 1, 0);
     CHECK_OK(dtdb_record_get(world->sites[2].db, 2000, 7, &mine));
     CHECK_TEXT((const char *)mine.data, "at");
+    sim_free(world);
+}
+
+TEST(what_a_peer_lost_by_a_restart_during_a_walk_is_fetched_once_it_has_it_again)
+{
+    sim_world *world = flat_world(3, SIM_CHAIN);
+    sim_site *first = &world->sites[0], *middle = &world->sites[1], *last = &world->sites[2];
+    CHECK_OK(flat_edit(first, HEAT, DTDB_SET, 5, 5, 40));
+    for (int i = 0; !last->replica->repair.peer; i++) {
+        CHECK(i < 10000);
+        sim_run(world, 100 * DT_US);
+    }
+    first->side = 1;
+    sim_kill(middle);
+    sim_start(middle);
+    sim_run(world, DT_SECOND);
+    CHECK_NEAR(flat_at(last, HEAT, 5, 5), 0, 0);
+    first->side = 0;
+    flat_agree(world, 2 * DT_SECOND);
+    CHECK_NEAR(flat_at(last, HEAT, 5, 5), 40, 0);
     sim_free(world);
 }
 

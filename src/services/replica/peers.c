@@ -183,6 +183,12 @@ bool dt_peer_admit(dt_replica *replica, dt_peer *peer, const dt_pdu_header *head
     }
     if (!was_live || peer->writer != header->writer)
         dt_peers_enliven(replica);
+    if (peer->writer != header->writer) {
+        /* A restart may have lost items, so the old summary no longer says what a walk finds. */
+        peer->has_summary = false;
+        if (replica->repair.peer == peer)
+            replica->repair.peers_sum = 0;
+    }
     peer->writer = header->writer;
     peer->mode = header->mode;
     peer->epoch = header->epoch;
