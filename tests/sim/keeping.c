@@ -239,6 +239,25 @@ TEST(a_ground_restored_at_two_sites_at_once_stands_once_and_its_events_can_happe
     sim_free(world);
 }
 
+TEST(no_small_request_id_is_taken_for_a_repeat_after_a_restore)
+{
+    history past = make_history();
+    dt_replica *replica = past.site->replica;
+    dt_buffer file = {0};
+    CHECK_OK(dt_replica_save(replica, &file, &test_error));
+    CHECK_OK(dt_replica_restart(replica, sim_moment(past.site), &file, &test_error));
+    dtdb_patch patch = {ELEVATION, DTDB_ADD, {5, 5, 1, 1}, .constant = 1};
+    for (uint64_t id = 1; id <= 3; id++) {
+        dt_outcome outcome;
+        CHECK_OK(dt_replica_write(replica, sim_moment(past.site),
+                                  &(dtdb_update){.patches = &patch, .patch_count = 1},
+                                  &(dt_author){.request_id = id}, &outcome, &test_error));
+    }
+    CHECK_NEAR(flat_at(past.site, ELEVATION, 5, 5), EDITS + 3, 0);
+    dt_buffer_free(&file);
+    free_history(&past);
+}
+
 TEST(a_saved_ground_that_is_cut_or_damaged_anywhere_is_refused_and_changes_nothing)
 {
     history past = make_history();

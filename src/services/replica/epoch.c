@@ -129,7 +129,8 @@ dt_status dt_replica_restart(dt_replica *replica, dt_moment now, const dt_buffer
         return dt_fail(error, DT_FULL, "the epochs are used up; save, and restore at a new site");
     dt_epoch epoch = {replica->journal.epoch.number + 1, replica->options.writer};
     dt_buffer seed = {0};
-    dt_status status = file ? draft_seed(replica, file, epoch.number, &seed, error) : DT_OK;
+    /* The writer is random, so as the seed's request id it is no client's. */
+    dt_status status = file ? draft_seed(replica, file, epoch.writer, &seed, error) : DT_OK;
     if (status == DT_OK)
         status = enter(replica, epoch, &seed, error);
     if (status == DT_OK)
