@@ -57,8 +57,10 @@ static dt_status replace(void *context, const char *name, const void *bytes, siz
         dt_buffer *file = file_named(disk, name, true);
         dt_buffer_clear(file);
         dt_put(file, bytes, size);
-        if (strcmp(name, DT_JOURNAL_FILE) == 0)
+        if (strcmp(name, DT_JOURNAL_FILE) == 0) {
             disk->synced_bytes = size;
+            disk->sync_failed = false;
+        }
     }
     return may_write(disk, error);
 }
@@ -68,6 +70,8 @@ static dt_status append(void *context, size_t offset, const void *bytes, size_t 
 {
     fake_disk *disk = context;
     DT_TRY(may_write(disk, error));
+    if (disk->sync_failed)
+        return dt_fail(error, DT_DAMAGED, "Input/output error");
     if (disk->forgetful)
         return DT_OK;
     dt_buffer *journal = file_named(disk, DT_JOURNAL_FILE, false);

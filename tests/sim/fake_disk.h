@@ -19,6 +19,7 @@ typedef struct fake_disk {
     size_t synced_bytes; /* of the journal */
 
     bool full;
+    bool sync_failed;    /* appends are refused until the journal is replaced */
     int writes_to_crash; /* if above 0: that write is torn, and sets `crashed` */
     bool crashed;        /* nothing more is written */
     bool forgetful;      /* a planted fault: appends succeed, and are not kept */

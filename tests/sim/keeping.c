@@ -148,6 +148,20 @@ TEST(a_full_disk_refuses_updates_with_the_cause_and_still_opens)
     free_history(&past);
 }
 
+TEST(a_journal_whose_sync_failed_is_replaced_and_updates_go_on)
+{
+    history past = make_history();
+    sim_run(past.world, DT_SECOND);
+    past.site->disk.sync_failed = true;
+    CHECK(flat_edit(past.site, ELEVATION, DTDB_ADD, 5, 5, 1) != DT_OK);
+    CHECK_CONTAINS(test_error.message, "Input/output error");
+    sim_run(past.world, DT_SECOND);
+    CHECK_OK(flat_edit(past.site, ELEVATION, DTDB_ADD, 5, 5, 1));
+    restart(past.site);
+    CHECK_NEAR(flat_at(past.site, ELEVATION, 5, 5), EDITS + 1, 0);
+    free_history(&past);
+}
+
 TEST(checkpoints_keep_the_journal_short_and_heat_is_only_checkpointed)
 {
     sim_world *world = sim_create(test_seed(), 1, SIM_MESH, flat_spec());

@@ -120,6 +120,8 @@ static dt_status append(void *context, size_t offset, const void *bytes, size_t 
     errno = self->sync_failure;
     if (self->sync_failure || !write_at(self, (off_t)offset, bytes, size)) {
         status = dt_fail_errno(error, "cannot write %s", self->journal_path);
+        if (self->sync_failure)
+            status = DT_DAMAGED;
         if (self->journal_fd >= 0 && ftruncate(self->journal_fd, (off_t)offset) == 0)
             self->journal_bytes = (off_t)offset;
     } else if (!self->unsynced) {

@@ -19,7 +19,8 @@ typedef struct dt_disk {
                          dt_error *error);
 
     /* Writes at `offset` in the journal, and drops whatever lay past it. It is safe from kill -9
-     * when it returns, and from a power cut within a second. */
+     * when it returns, and from a power cut within a second. After a sync has failed it gives
+     * DT_DAMAGED, until the journal is replaced. */
     dt_status (*append)(void *context, size_t offset, const void *bytes, size_t size,
                         dt_error *error);
 } dt_disk;

@@ -45,8 +45,10 @@ dt_status dt_journal_append(dt_journal *journal, const dt_ledger *ledger, dt_err
 
     if (journal->bytes == 0)
         DT_TRY(start_afresh(journal, ledger->db, error));
-    DT_TRY(journal->disk->append(journal->disk->context, journal->bytes, entry->data, entry->size,
-                                 error));
+    dt_status status = journal->disk->append(journal->disk->context, journal->bytes, entry->data,
+                                             entry->size, error);
+    journal->spoilt = status == DT_DAMAGED;
+    DT_TRY(journal->spoilt ? DT_SYSTEM : status);
     journal->bytes += entry->size;
     return DT_OK;
 }
@@ -68,7 +70,7 @@ dt_status dt_journal_checkpoint(dt_journal *journal, const dt_ledger *ledger, dt
          * or it is of an older epoch and is ignored. */
         journal->epoch = epoch;
         journal->checkpoint_bytes = file.size;
-        journal->fading_unsaved = false;
+        journal->fading_unsaved = journal->spoilt = false;
         journal->bytes = 0;
         start_afresh(journal, ledger->db, NULL); /* or else the next append tries again */
     }

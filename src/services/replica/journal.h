@@ -10,6 +10,7 @@ typedef struct dt_journal {
     dt_epoch epoch;
     size_t bytes; /* 0 while the journal on disk is not one to append to */
     size_t checkpoint_bytes;
+    bool spoilt;         /* a sync failed, and only a checkpoint mends that */
     bool fading_unsaved; /* a fading layer has changed since the checkpoint */
     dt_error damage;     /* what the recovery found; empty if nothing */
     dt_buffer entry;

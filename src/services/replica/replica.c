@@ -123,8 +123,8 @@ static int64_t checkpoint_due_ns(const dt_replica *replica)
 {
     const dt_journal *journal = &replica->journal;
     int64_t due_ns = DT_NEVER;
-    if (journal->bytes > replica->options.journal_bytes &&
-        journal->bytes > journal->checkpoint_bytes)
+    if (journal->spoilt || (journal->bytes > replica->options.journal_bytes &&
+                            journal->bytes > journal->checkpoint_bytes))
         due_ns = replica->now.steady_ns;
     else if (journal->fading_unsaved)
         due_ns = replica->checkpointed_ns + FADING_PERIOD_NS +
@@ -151,6 +151,7 @@ static dt_status make_safe(dt_replica *replica, dt_error *error)
     size_t bytes_before = replica->journal.bytes;
     dt_error failure;
     dt_status status = dt_journal_append(&replica->journal, &replica->ledger, &failure);
+    dt_replica_wake_by(replica, checkpoint_due_ns(replica));
     if (status == DT_OK && replica->journal.bytes == bytes_before)
         return DT_OK; /* nothing was written, so nothing is known of the disk */
     return watch_disk(replica, status, &failure, error);
@@ -179,7 +180,6 @@ dt_status dt_replica_settle(dt_replica *replica, dt_origin origin, dt_error *err
             ledger->staged_count;
     dt_ledger_finish(ledger);
     dt_peers_enliven(replica);
-    dt_replica_wake_by(replica, checkpoint_due_ns(replica));
     return DT_OK;
 }
 
