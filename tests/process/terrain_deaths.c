@@ -219,6 +219,41 @@ static void *attach(int32_t key, size_t *bytes)
     return memory;
 }
 
+/* A child stands in for an earlier wait, by being first in line at the bell. */
+TEST(a_waiter_hears_of_a_death_whose_ring_was_spent_on_an_earlier_wait)
+{
+    test_daemon d = daemon_configure("d", " ");
+    daemon_start(&d);
+    dt_terrain *terrain = daemon_log_on(&d, "test");
+    size_t bytes;
+    dt_control *control = attach(d.key, &bytes);
+    int set = control->semaphores_id;
+    kill(d.pid, SIGSTOP);
+    CHECK(waitpid(d.pid, NULL, WUNTRACED) == d.pid);
+    struct sembuf take = {DT_SEM_ANSWER_BELL(0), -1, IPC_NOWAIT};
+    while (semop(set, &take, 1) == 0)
+        continue;
+    take.sem_flg = 0;
+
+    pid_t earlier = fork();
+    if (earlier == 0)
+        _exit(semop(set, &take, 1) != 0);
+    EVENTUALLY(10, semctl(set, take.sem_num, GETNCNT) == 1);
+    control->slots[0].asleep = 0;
+    pid_t killer = fork();
+    if (killer == 0) {
+        EVENTUALLY(10, control->slots[0].asleep);
+        _exit(kill(d.pid, SIGKILL) != 0);
+    }
+    int64_t began_ns = dt_clock_ns();
+    CHECK_STATUS(add_to_square(terrain, 1, 1, 1, 1, NULL), DT_GONE);
+    CHECK(dt_clock_ns() - began_ns < dt_logon_default("").timeout_ms * DT_MS);
+    CHECK_EQ(stop(earlier, 0) + stop(killer, 0), 0);
+    stop(d.pid, 0);
+    shmdt(control);
+    dt_terrain_log_off(terrain);
+}
+
 TEST(a_leftover_with_a_damaged_body_or_no_stamp_yet_is_cleared)
 {
     test_daemon d = daemon_configure("d", " ");

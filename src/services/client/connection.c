@@ -242,5 +242,7 @@ bool dt_connection_check_gone(dt_client *client)
     if (gone)
         gone(client->on_gone_context);
     dt_waker_wake(&client->waker);
+    /* The death's own ring may have been taken for that of the daemon's last answer. */
+    dt_bell_ring(client->semaphores_id, DT_SEM_ANSWER_BELL(client->slot));
     return true;
 }
