@@ -123,7 +123,7 @@ TEST(a_track_goes_on_from_the_bookmark_of_another_site_or_of_its_own_last_run)
     dt_trail_resume(&standing_by.trail, standing_by.mover, &bookmark);
     const dt_trail_stop *laid = &standing_by.trail.stops[standing_by.trail.laid];
     CHECK_NEAR(laid[0].pose.at.x, 200.3, 1e-9);
-    CHECK_NEAR(laid[1].pose.at.x, 201, 1e-9);
+    CHECK_NEAR(laid[1].pose.at.x, 203, 1e-9); /* the first that is 2 m on */
 
     cruise(&restarted, 230, 231);
     dt_trail_resume(&restarted.trail, restarted.mover, &bookmark);

@@ -58,13 +58,33 @@ void dt_trail_extend(dt_trail *trail, const dt_mover *mover, double least_m)
         add_stop(trail, trail->head, true);
 }
 
+static void put_pose(dt_buffer *out, dt_pose pose)
+{
+    dt_put_f64(out, pose.at.x);
+    dt_put_f64(out, pose.at.y);
+    dt_put_f64(out, pose.heading_rad);
+}
+
+static dt_pose get_pose(dt_reader *in)
+{
+    dt_pose pose;
+    pose.at.x = dt_get_f64(in);
+    pose.at.y = dt_get_f64(in);
+    pose.heading_rad = dt_get_f64(in);
+    in->failed |= !isfinite(pose.at.x + pose.at.y) || !(fabs(pose.heading_rad) <= 2 * DT_PI);
+    return pose;
+}
+
 dtdb_record dt_trail_bookmark(const dt_trail *trail, dt_dis_id id)
 {
     dt_pose pose = trail->stops[trail->laid].pose;
-    dtdb_record record = {DT_BOOKMARK_KIND, dt_dis_id_key(id), .size = 9,
-                          .box = {pose.at.x, pose.at.y, pose.at.x, pose.at.y},
-                          .data = {BOOKMARK_FORMAT}};
-    dt_store_be64(record.data + 1, dt_double_bits(pose.heading_rad));
+    dtdb_record record = {DT_BOOKMARK_KIND, dt_dis_id_key(id),
+                          .box = {pose.at.x, pose.at.y, pose.at.x, pose.at.y}};
+    dt_buffer out = dt_buffer_over(record.data, sizeof record.data);
+    dt_put_u8(&out, BOOKMARK_FORMAT);
+    put_pose(&out, pose);
+    put_pose(&out, trail->before);
+    record.size = (uint32_t)out.size;
     return record;
 }
 
@@ -89,9 +109,11 @@ static bool lies_just_behind(const dt_trail *trail, const dt_mover *mover, dt_po
 
 void dt_trail_resume(dt_trail *trail, const dt_mover *mover, const dtdb_record *bookmark)
 {
-    dt_pose mark = {{bookmark->box.x0, bookmark->box.y0},
-                    dt_bits_double(dt_load_be64(bookmark->data + 1))};
-    if (bookmark->data[0] != BOOKMARK_FORMAT || !(fabs(mark.heading_rad) <= 2 * DT_PI))
+    dt_reader in = dt_reader_over(bookmark->data, bookmark->size);
+    unsigned format = dt_get_u8(&in);
+    dt_pose mark = get_pose(&in);
+    dt_pose before = get_pose(&in);
+    if (format != BOOKMARK_FORMAT || in.failed)
         return;
 
     /* The latest time that the vehicle passed it. */
@@ -111,6 +133,12 @@ void dt_trail_resume(dt_trail *trail, const dt_mover *mover, const dtdb_record *
             return;
         found = 0;
     }
+    /* The two paths may lie side by side, and a short first stroke would then go sideways. */
+    while (found + 2 < trail->count && trail->stops[found + 1].driven &&
+           trail->stops[found + 2].driven &&
+           dt_pose_travel(mark, trail->stops[found + 1].pose, TRACK_ARM_M) < ON_TRAIL_M)
+        found++;
     trail->laid = found;
-    trail->stops[found].pose = trail->before = mark;
+    trail->stops[found].pose = mark;
+    trail->before = before;
 }
