@@ -13,10 +13,10 @@ static double counted(const char *site, const char *counter)
     return site_counter(site, "soilDTR", counter);
 }
 
-static void start_site(const char *options)
+static void start_site(const char *options, int speed)
 {
     site_init("s", "%s", options);
-    RUN("dtctl config s/soil.cfg speed 8 && dtctl up s --dtr crater,soil");
+    RUN("dtctl config s/soil.cfg speed %d && dtctl up s --dtr crater,soil", speed);
     EVENTUALLY(10, counted("s", "times at rest") == 1);
 }
 
@@ -63,11 +63,11 @@ static void check_sand_cone(const char *site, double x, double y, double cubic_m
 
 TEST(a_pile_of_sand_slumps_across_tiles_keeps_its_volume_and_goes_quiet)
 {
-    start_site("--flat 40x40 --soil SP");
+    start_site("--flat 40x40 --soil SP", 1);
     settle_after("dtctl edit s --rect 19,19,21,21 --add 10");
     check_sand_cone("s", 20, 20, 81 * 10 / 16.0);
     CHECK_NEAR(sum_of_changes("s"), 81 * 10, 0);
-    CHECK(counted("s", "steps") > 2);
+    CHECK(counted("s", "steps") > 4);
     CHECK_NEAR(site_query("s", "loose", 23, 20), site_query("s", "elevation", 23, 20), 0);
 
     RUN("dtctl digest s >rested && dtctl down s && dtctl up s --dtr soil");
@@ -78,7 +78,7 @@ TEST(a_pile_of_sand_slumps_across_tiles_keeps_its_volume_and_goes_quiet)
 
 TEST(soil_slumps_in_a_corner_of_a_vast_terrain_and_none_falls_off)
 {
-    start_site("--flat 100000x100000 --soil SP");
+    start_site("--flat 100000x100000 --soil SP", 8);
     settle_after("dtctl edit s --rect 99999,99999,100000,100000 --add 5");
     CHECK_NEAR(site_query("s", "elevation", 1e5, 1e5), cone_height_m(4 * 25 * 5 / 16.0), 0.2);
 }
@@ -86,7 +86,7 @@ TEST(soil_slumps_in_a_corner_of_a_vast_terrain_and_none_falls_off)
 /* SM's 4.83 kPa, 36 degrees and 14.7 kN/m3 give a Culmann height of 2.579 m. */
 TEST(a_pit_stands_until_it_is_too_deep_then_slumps_and_a_spadeful_moves_nothing_else)
 {
-    start_site("--flat 40x40");
+    start_site("--flat 40x40", 8);
     settle_after("dtctl edit s --rect 15,15,25,25 --set -2.063");
     CHECK_EQ(counted("s", "steps"), 0);
     settle_after("dtctl edit s --rect 15,15,25,25 --set -3.25");
@@ -101,7 +101,7 @@ TEST(a_pit_stands_until_it_is_too_deep_then_slumps_and_a_spadeful_moves_nothing_
 
 TEST(a_bank_slumps_once_its_class_is_changed_to_a_weaker_one)
 {
-    start_site("--flat 40x40 --soil CL");
+    start_site("--flat 40x40 --soil CL", 8);
     settle_after("dtctl edit s --rect 15,15,25,25 --add -3");
     CHECK_EQ(counted("s", "steps"), 0);
     settle_after("dtctl edit s --layer soil --rect 0,0,20,40 --set SP");
@@ -114,7 +114,7 @@ TEST(a_crater_slumps_where_it_fell_and_the_natural_cliff_beside_it_stays)
     RUN("awk 'BEGIN { print \"ncols 41\\nnrows 41\\nxllcenter 0\\nyllcenter 0\\ncellsize 1\"; "
         "for (i = 0; i < 41 * 41; i++) print (i %% 41 < 18 ? 3012 : i %% 41 < 19 ? 3006 : 3000) }' "
         ">cliff.asc");
-    start_site("--terrain cliff.asc --origin 0,0 --soil SP");
+    start_site("--terrain cliff.asc --origin 0,0 --soil SP", 8);
     settle_after("dtsources --site s detonate --at 25.5,20 --munition mk84");
     CHECK(counted("s", "steps") > 0);
     CHECK_NEAR(site_query("s", "elevation", 25.5, 20), 3000 - 1.47, 0.15);
@@ -144,7 +144,7 @@ TEST(the_reports_three_layers_govern_a_slump_in_a_database_with_no_loose_layer)
 
 TEST(edits_that_land_in_a_moving_slump_all_count)
 {
-    start_site("--flat 40x40 --soil SP");
+    start_site("--flat 40x40 --soil SP", 8);
     RUN("for i in $(seq 40); do dtctl edit s --rect 20,20,20.5,20.5 --add 2 || exit; done");
     double top_m = cone_height_m(40 * 9 * 2 / 16.0);
     EVENTUALLY(20, fabs(site_query("s", "elevation", 20.25, 20.25) - top_m) < 0.1);
@@ -153,7 +153,7 @@ TEST(edits_that_land_in_a_moving_slump_all_count)
 
 TEST(a_change_too_high_to_slump_is_left_alone_and_counted)
 {
-    start_site("--flat 40x40 --soil SP");
+    start_site("--flat 40x40 --soil SP", 8);
     settle_after("dtctl edit s --rect 19,19,21,21 --add 30000");
     CHECK_EQ(counted("s", "changes too high to slump"), 1);
     CHECK_NEAR(site_query("s", "elevation", 20, 20), 30000, 0);
@@ -188,7 +188,7 @@ TEST(three_sites_make_one_slump_which_another_takes_over_after_a_kill)
         site_init(names[i], "%s --listen %d --link 127.0.0.1:%d --link 127.0.0.1:%d",
                   i == 0 ? "--flat 40x40 --soil SP" : "--like a", ports[i], ports[(i + 1) % 3],
                   ports[(i + 2) % 3]);
-        RUN("dtctl up %s", names[i]);
+        RUN("dtctl config %s/soil.cfg speed 0.5 && dtctl up %s", names[i], names[i]);
     }
     RUN("dtctl edit b --rect 19,19,21,21 --add 20");
     int first, second;

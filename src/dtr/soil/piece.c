@@ -6,6 +6,7 @@
 #define MIN_MARGIN 6 /* room for the soil to spread into */
 #define MAX_MARGIN 192
 #define MAX_RELIEF_M 120 /* so that each offset is a float that is a whole number of units */
+#define UNHURRIED_RELIEF_M 3.0
 #define MAX_EXACT_UNITS (1 << 24)
 #define MAX_POST_SECONDS 5e6 /* times the spacing squared: a step stays well under a second */
 
@@ -231,6 +232,15 @@ static void make_patches(dt_slump_piece *piece, const dt_slump_ground *ground, c
     piece->changed = piece->too_high ? DT_NO_BOX : dt_box_of(moved);
 }
 
+/* The model's time grows with the square of a slide's size, and a real one's with the square root.
+ * So a great slide is hurried, as far as the CPU allows. */
+static double model_seconds(const arrays *a, double spacing_m, double seconds)
+{
+    double size = fmax(1, greatest(a->change_m, a->posts) / UNHURRIED_RELIEF_M);
+    return fmin(seconds * size * sqrt(size),
+                MAX_POST_SECONDS * spacing_m * spacing_m / (double)a->posts);
+}
+
 dt_status dt_slump_piece_step(dt_slump_piece *piece, const dt_slump_ground *ground, dt_box posts,
                               double seconds, dt_error *error)
 {
@@ -247,8 +257,7 @@ dt_status dt_slump_piece_step(dt_slump_piece *piece, const dt_slump_ground *grou
         a.base,           a.soils,       .inner = inner_of(a.window, ground->whole)};
     DT_TRY(read_soils(&a, ground, &grid.soil_varies, error));
     dtdb_window moved = grid.inner;
-    seconds = fmin(seconds, MAX_POST_SECONDS * spacing_m * spacing_m / (double)a.posts);
-    DT_TRY(dt_slump_step(&grid, seconds, &moved, error));
+    DT_TRY(dt_slump_step(&grid, model_seconds(&a, spacing_m, seconds), &moved, error));
     make_patches(piece, ground, &a, moved);
     return DT_OK;
 }
