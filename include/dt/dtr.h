@@ -73,6 +73,9 @@ typedef struct dt_dtr_spec {
      * DT_FLUID_ROLE, which is claimed there. */
     bool uses_fluid;
     dt_status (*fluid_hey_you)(dt_dtr *dtr, const dt_hey_you *hey_you, dt_error *error);
+
+    /* When its role has passed to another, as after a partition. `start` follows if it returns. */
+    void (*stand_down)(dt_dtr *dtr);
 } dt_dtr_spec;
 
 /* Adds to a counter that `dtctl status` shows. See dt_client_count. */

@@ -250,10 +250,15 @@ TEST(after_a_partition_one_holders_whole_field_wins)
     attach(&a, "a");
     attach(&b, "b");
     RUN("dtctl edit a --rect 2,2,5,5 --add -2 && dtctl edit b --rect 34,34,37,37 --add -2");
+    RUN("dtctl water a --at 20,20 --raft");
+    EVENTUALLY(30, strstr(RUN("dtctl water b"), "raft"));
     kill(carrier, SIGSTOP);
     RUN("dtctl water a --at 3,3 --level -1 && dtctl water b --at 35,35 --level -0.5");
     kill(carrier, SIGCONT);
     EVENTUALLY(60, digest_of(&a) == digest_of(&b) && (holds(&a, 16) || holds(&a, 24)));
+    EVENTUALLY(30, dt_json_number(site_status("a", "entities/entities/local"), 0) +
+                           dt_json_number(site_status("b", "entities/entities/local"), 0) ==
+                       1);
     detach(&a);
     detach(&b);
 }

@@ -229,7 +229,7 @@ static void judge_water(survey *s, const dt_json *service)
         find(s,
              "The water has outgrown its time, and runs at %.2f of the exercise's pace. Raise "
              "threads "
-             "in fluid.cfg or fluid_spacing in fserv.cfg, or use the flat model.",
+             "in fluid.cfg or fluid_spacing in fserv.cfg.",
              s->water.pace);
     if (s->water.held_back)
         find(s,

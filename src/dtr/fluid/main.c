@@ -279,6 +279,14 @@ static dt_status hear_event(dt_dtr *dtr, const dt_event *event, dt_error *error)
     return DT_OK;
 }
 
+/* The model stays, since a service that has just restarted withholds every role for a moment. */
+static void stand_down(dt_dtr *dtr)
+{
+    dt_fluid_holder *holder = &((flow *)dtr->state)->holder;
+    for (size_t i = 0; i < holder->task_count; i++)
+        dt_holder_withdraw_raft(holder, &holder->tasks[i]);
+}
+
 static void finish(dt_dtr *dtr)
 {
     flow *f = dtr->state;
@@ -307,6 +315,7 @@ int main(int argc, char **argv)
         .hey_you = hear_of_ground,
         .fluid_hey_you = hear_of_water,
         .tick = tick,
+        .stand_down = stand_down,
         .finish = finish,
     };
     return dt_dtr_main(&spec, argc, argv);

@@ -18,6 +18,7 @@ typedef struct loop {
     const dt_dtr_spec *spec;
     const dt_dtr_options *options;
     bool acting;        /* it holds its role, or needs none */
+    bool held_before;   /* it held its role when it last asked, through whichever log-on */
     bool start_due;     /* `start` has not been called since the log-on or the takeover */
     bool role_in_doubt; /* the service said that a role came or went */
     bool event_in_hand; /* `event` has been read, and not dealt with */
@@ -277,6 +278,9 @@ static dt_status take_up_work(loop *l, dt_error *error)
         dt_terrain *service = has_fluid_role(l) ? l->dtr.fluid : l->dtr.terrain;
         if (l->spec->role)
             DT_TRY(dt_terrain_role_claim(service, l->spec->role, &held, error));
+        if (!held && l->held_before && l->spec->stand_down)
+            l->spec->stand_down(&l->dtr);
+        l->held_before = held;
         l->start_due |= held && !l->acting;
         l->acting = held;
         l->role_in_doubt = false;
