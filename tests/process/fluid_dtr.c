@@ -23,8 +23,10 @@ static void attach(wet_site *s, const char *dir)
     s->water = dt_terrain_ground(s->fluid);
 }
 
+/* The supervisor would hide a crash, by starting the program again. */
 static void detach(wet_site *s)
 {
+    RUN("! grep -e Sanitizer -e 'runtime error' */log/*.log >&2");
     dt_terrain_log_off(s->fluid);
     dt_terrain_log_off(s->terrain);
 }
@@ -238,7 +240,9 @@ TEST(when_the_holder_is_killed_on_a_lossy_link_the_other_carries_on_and_they_agr
     CHECK(site_counter("b", "fluidDTR", "started") > 0);
     EVENTUALLY(60, digest_of(&a) == digest_of(&b) &&
                        holds(&a, books(&b).added_m3 - books(&b).drained_m3));
-    CHECK(volume_m3(&a) >= 48 && volume_m3(&a) <= 96);
+    /* The books may be a second of the spring ahead of the tiles or behind, and more after a loss.
+     */
+    CHECK_NEAR(volume_m3(&a), 64, 32);
     detach(&a);
     detach(&b);
 }
@@ -347,7 +351,7 @@ TEST(rain_soaks_into_the_soil_at_its_rate)
 
 TEST(water_past_its_budgets_slows_says_so_and_is_kept)
 {
-    site_init("a", "--flat 4000x4000");
+    site_init("a", "--flat 400x400");
     RUN("dtctl config a/fserv.cfg max_cells 16384 && printf 'cpu_share 0.001\\n' >>a/fluid.cfg");
     RUN("dtctl up a --dtr fluid");
     RUN_FAILS(1, "max_cells", "dtctl water a --at 50,50 --level 1");
