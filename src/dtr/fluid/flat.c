@@ -397,7 +397,7 @@ dt_status dt_flat_create(const dt_water_options *options, dt_water **water, dt_e
     flat_model *model = malloc(sizeof *model);
     if (!model)
         return dt_fail_memory(error);
-    *model = (flat_model){.water = {&operations, *options},
+    *model = (flat_model){.water = {&operations, .options = *options},
                           .tiles.block_bytes = sizeof(flat_tile),
                           .dried.block_bytes = sizeof(dt_place_key)};
     *water = &model->water;
