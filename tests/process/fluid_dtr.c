@@ -240,9 +240,8 @@ TEST(when_the_holder_is_killed_on_a_lossy_link_the_other_carries_on_and_they_agr
     CHECK(site_counter("b", "fluidDTR", "started") > 0);
     EVENTUALLY(60, digest_of(&a) == digest_of(&b) &&
                        holds(&a, books(&b).added_m3 - books(&b).drained_m3));
-    /* The books may be a second of the spring ahead of the tiles or behind, and more after a loss.
-     */
-    CHECK_NEAR(volume_m3(&a), 64, 32);
+    /* Loss may leave the books a few publishings, of 4 m3 each, from the tiles. */
+    CHECK_NEAR(volume_m3(&a), 64, 16);
     detach(&a);
     detach(&b);
 }

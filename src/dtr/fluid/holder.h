@@ -101,6 +101,9 @@ double dt_holder_advance(dt_fluid_holder *holder, double seconds);
 /* Whether a spring, a drain or rain is running. */
 bool dt_holder_is_fed(const dt_fluid_holder *holder);
 
+/* Whether a source is running that has an end. */
+bool dt_holder_is_counting_down(const dt_fluid_holder *holder);
+
 void dt_holder_book_progress(dt_fluid_holder *holder);
 
 /* ---- stirring.c ---- */

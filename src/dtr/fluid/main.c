@@ -102,7 +102,10 @@ static dt_status publish(flow *f, bool thorough, dt_error *error)
     f->thorough_s = thorough ? now_s : f->thorough_s;
     f->publish_at_s = now_s + fmax((f->settings.cycles_per_update - 0.5) * f->settings.period_s,
                                    (double)(dt_clock_ns() - began_ns) / 1e9 / PUBLISHING);
-    return thorough || now_s >= f->books_s + BOOKS_S ? write_books(f, error) : DT_OK;
+    /* A successor runs a source for what the books say is left, so they keep up with its water. */
+    bool books_due = thorough || now_s >= f->books_s + BOOKS_S ||
+                     (news.visible && dt_holder_is_counting_down(&f->holder));
+    return books_due ? write_books(f, error) : DT_OK;
 }
 
 static bool is_thorough_due(const flow *f, double now_s)

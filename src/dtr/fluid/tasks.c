@@ -150,13 +150,27 @@ static bool feeds(const dt_fluid_task *task)
     return !task->spent && task->source.kind <= DT_FLUID_RAIN && task->source.amount != 0;
 }
 
-bool dt_holder_is_fed(const dt_fluid_holder *holder)
+static bool is_timed(const dt_fluid_task *task)
+{
+    return task->source.seconds > 0 && !task->spent;
+}
+
+static bool any_task(const dt_fluid_holder *holder, bool (*is)(const dt_fluid_task *task))
 {
     for (size_t i = 0; i < holder->task_count; i++)
-        if (feeds(&holder->tasks[i]) ||
-            (holder->tasks[i].source.seconds > 0 && !holder->tasks[i].spent))
+        if (is(&holder->tasks[i]))
             return true;
     return false;
+}
+
+bool dt_holder_is_counting_down(const dt_fluid_holder *holder)
+{
+    return any_task(holder, is_timed);
+}
+
+bool dt_holder_is_fed(const dt_fluid_holder *holder)
+{
+    return any_task(holder, feeds) || any_task(holder, is_timed);
 }
 
 static dt_status set_feeds(dt_fluid_holder *holder, dt_error *error)
@@ -251,11 +265,6 @@ dt_status dt_holder_read_sources(dt_fluid_holder *holder, dt_error *error)
         if (tasks[i].source.kind == DT_FLUID_LAKE && !tasks[i].spent)
             fill_lake(holder, &tasks[i]);
     return set_feeds(holder, error);
-}
-
-static bool is_timed(const dt_fluid_task *task)
-{
-    return task->source.seconds > 0 && !task->spent;
 }
 
 double dt_holder_advance(dt_fluid_holder *holder, double seconds)
