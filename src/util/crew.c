@@ -17,12 +17,13 @@ enum {
 typedef struct member {
     dt_crew *crew;
     pthread_t thread;
+    atomic_size_t untaken; /* of its share of the items */
 } member;
 
 /* The caller waits for the items and never for a thread, so one that is slow to wake costs nothing.
  * Whoever has taken items may read the job, which stands until they are finished. */
 struct dt_crew {
-    atomic_size_t untaken, unfinished;
+    atomic_size_t unfinished;
     atomic_bool ending;
     dt_crew_job *job;
     void *context;
@@ -56,7 +57,10 @@ static void await(dt_crew *crew, pthread_cond_t *news, bool (*holds)(dt_crew *))
 
 static bool has_work(dt_crew *crew)
 {
-    return crew->untaken > 0 || crew->ending;
+    for (uint32_t i = 0; i < crew->size; i++)
+        if (crew->members[i].untaken > 0)
+            return true;
+    return crew->ending;
 }
 
 static bool is_done(dt_crew *crew)
@@ -64,19 +68,32 @@ static bool is_done(dt_crew *crew)
     return crew->unfinished == 0;
 }
 
-/* Batches shrink as the items run out, so that all of the threads end together. */
-static void work(dt_crew *crew, uint32_t thread)
+static size_t share_start(const dt_crew *crew, uint32_t owner)
 {
-    for (size_t left = crew->untaken; left > 0; left = crew->untaken) {
-        size_t batch = left / crew->size / 2 + LEAST_BATCH;
+    return (size_t)((uint64_t)crew->count * owner / crew->size);
+}
+
+/* Batches shrink as the items run out, so that all of the threads end together. */
+static void work_on_share(dt_crew *crew, uint32_t owner, uint32_t thread)
+{
+    atomic_size_t *untaken = &crew->members[owner].untaken;
+    for (size_t left = *untaken; left > 0; left = *untaken) {
+        size_t batch = left / 4 + LEAST_BATCH;
         batch = batch < left ? batch : left;
-        if (!atomic_compare_exchange_weak(&crew->untaken, &left, left - batch))
+        if (!atomic_compare_exchange_weak(untaken, &left, left - batch))
             continue;
-        for (size_t i = 0, first = crew->count - left; i < batch; i++)
+        for (size_t i = 0, first = share_start(crew, owner + 1) - left; i < batch; i++)
             crew->job(crew->context, first + i, thread);
         if (atomic_fetch_sub(&crew->unfinished, batch) == batch && thread > 0)
             announce(crew, &crew->work_done);
     }
+}
+
+/* Its own share first, which its caches may still hold from the last loop; then the others'. */
+static void work(dt_crew *crew, uint32_t thread)
+{
+    for (uint32_t i = 0; i < crew->size; i++)
+        work_on_share(crew, (thread + i) % crew->size, thread);
 }
 
 static void *serve(void *argument)
@@ -101,7 +118,8 @@ void dt_crew_run(dt_crew *crew, size_t count, dt_crew_job *job, void *context)
     crew->context = context;
     crew->count = count;
     crew->unfinished = count;
-    crew->untaken = count;
+    for (uint32_t i = 0; i < crew->size; i++)
+        crew->members[i].untaken = share_start(crew, i + 1) - share_start(crew, i);
     announce(crew, &crew->work_came);
     work(crew, 0);
     await(crew, &crew->work_done, is_done);
