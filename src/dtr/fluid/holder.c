@@ -9,9 +9,10 @@
 
 #define TILE_CELLS (DT_WATER_TILE * DT_WATER_TILE)
 #define FORMAT 1
-#define STORED_TILES_A_TILE                                                                        \
-    12                       /* fluidServ's room for each wet tile: three layers, with borders     \
-                              */
+
+/* fluidServ's room for each wet tile: three layers, each with three neighbours for its borders. */
+#define STORED_TILES_A_TILE 12
+
 #define MOST_CORRECTION 0.25 /* of the moving water, at a takeover */
 
 /* ---- The service ---- */

@@ -34,7 +34,8 @@ static void shape(void *context, dtdb_spec *spec, dt_replica_options *options)
     }
     spec->layers = self->layers;
     spec->layer_count = DT_COUNT(self->layers);
-    /* A wet tile with no wet neighbour takes three more for its borders. */
+    /* A wet tile with no wet neighbour takes three more for its borders. fluidDTR works max_cells
+     * out again from this. */
     uint32_t wet_tiles = (uint32_t)(self->max_cells + DTDB_TILE_POSTS - 1) / DTDB_TILE_POSTS;
     spec->max_tiles = 4 * wet_tiles * spec->layer_count;
 }
