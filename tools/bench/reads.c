@@ -3,6 +3,7 @@
 #include "support/bench.h"
 #include "util/hash.h"
 #include "util/os_udp.h"
+#include "util/rect.h"
 
 #include <dt/raster.h>
 #include <dt/terrain.h>
@@ -103,6 +104,16 @@ static void race(trial *t, const char *what, void (*ours)(void *), void (*plain)
     bench_ratio(what, ours_s * 1e9 / (double)count, plain_s * 1e9 / (double)count, "ns", target);
 }
 
+static void race_at_random(trial *t, const char *what, dt_rect rect, double target)
+{
+    uint64_t seed = 1;
+    for (size_t i = 0; i < POINTS; i++) {
+        t->points[i].x = dt_random_between(&seed, rect.x0, rect.x1);
+        t->points[i].y = dt_random_between(&seed, rect.y0, rect.y1);
+    }
+    race(t, what, our_points, plain_points, POINTS, target);
+}
+
 static void race_points(trial *t, const char *path, const char *random, dt_rect rect, double target)
 {
     /* A vehicle's wanderings, 0.2 m at a step. */
@@ -110,13 +121,7 @@ static void race_points(trial *t, const char *path, const char *random, dt_rect 
         t->points[i] = (dt_point){rect.x0 + 250 + 240 * sin((double)i * 7.1e-4),
                                   rect.y0 + 250 + 240 * sin((double)i * 9.3e-4 + 1)};
     race(t, path, our_points, plain_points, POINTS, target);
-
-    uint64_t seed = 1;
-    for (size_t i = 0; i < POINTS; i++) {
-        t->points[i].x = dt_random_between(&seed, rect.x0, rect.x1);
-        t->points[i].y = dt_random_between(&seed, rect.y0, rect.y1);
-    }
-    race(t, random, our_points, plain_points, POINTS, target);
+    race_at_random(t, random, rect, target);
 }
 
 static void race_areas(trial *t, const char *upright, const char *any, double width_m)
@@ -200,6 +205,8 @@ int main(void)
     race_points(&t, "unchanged ground, along a path", "unchanged ground, at random", unchanged, 2);
     t.plain = array_of(&square);
     race_points(&t, "changed ground, along a path", "changed ground, at random", changed, 3);
+    /* Here the plain array may fit in a cache that the base and the tiles together do not. */
+    race_at_random(&t, "changed ground, at random within 300 m", dt_rect_grown(changed, -100), 3);
     race_areas(&t, "257 by 257 over 64 m, upright", "257 by 257 over 64 m, any quadrilateral", 64);
     race_areas(&t, "257 by 257 over 490 m, upright", "257 by 257 over 490 m, any quadrilateral",
                490);

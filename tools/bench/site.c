@@ -135,14 +135,13 @@ static double cpu_seconds(const site *s)
     return total;
 }
 
-static void measure_idling(const site *s)
+static void measure_quiet_time(const site *s, const char *what, double target)
 {
     double before_s = cpu_seconds(s);
     int64_t start_ns = dt_clock_ns();
     dt_clock_sleep(5 * DT_SECOND);
     double elapsed_s = (double)(dt_clock_ns() - start_ns) / DT_SECOND;
-    bench_figure("an idle site, all of its processes",
-                 100 * (cpu_seconds(s) - before_s) / elapsed_s, "% of a core", 1);
+    bench_figure(what, 100 * (cpu_seconds(s) - before_s) / elapsed_s, "% of a core", target);
 }
 
 /* Adds up a line, which is in kB, of a file under each process in Linux's /proc. */
@@ -197,8 +196,9 @@ int main(void)
 {
     bench_begin("A whole site");
     site s = open_site("small", "--flat 1000x1000");
+    measure_quiet_time(&s, "an idle site, all of its processes", 1);
     measure_latency(&s);
-    measure_idling(&s);
+    measure_quiet_time(&s, "  the next 5 s, as 2,000 craters slump and cool", 0);
     close_site(&s);
     measure_memory();
     return 0;

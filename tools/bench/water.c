@@ -8,7 +8,9 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/wait.h>
 #include <time.h>
+#include <unistd.h>
 
 enum {
     SIDE = 512,
@@ -214,14 +216,37 @@ static void measure_kernels(void)
     }
 }
 
+static double time_sea(uint32_t threads)
+{
+    return run(&(scene){true, 0.03F, {.threads = threads}}).wall_s;
+}
+
+/* While another process does the same. Two cores that share a host give less than twice one. */
+static double time_sea_beside_another(void)
+{
+    pid_t other = fork();
+    if (other == 0) {
+        time_sea(1);
+        _exit(0);
+    }
+    double wall_s = time_sea(1);
+    waitpid(other, NULL, 0);
+    return wall_s;
+}
+
 static void measure_threads(void)
 {
-    double wall_s[2][ROUNDS];
-    for (int round = 0; round < ROUNDS; round++)
-        for (uint32_t i = 0; i < 2; i++)
-            wall_s[i][round] = run(&(scene){true, 0.03F, {.threads = i + 1}}).wall_s;
-    print_at_least("two threads against one, by the clock",
-                   bench_median(wall_s[0], ROUNDS) / bench_median(wall_s[1], ROUNDS), 1.7);
+    enum {
+        TURNS = 31
+    };
+    double threaded[TURNS], apart[TURNS];
+    for (int turn = 0; turn < TURNS; turn++) {
+        double one_s = time_sea(1);
+        threaded[turn] = one_s / time_sea(2);
+        apart[turn] = 2 * one_s / time_sea_beside_another();
+    }
+    print_at_least("two threads against one, by the clock", bench_median(threaded, TURNS), 1.7);
+    bench_figure("  two separate processes against one", bench_median(apart, TURNS), "times", 0);
 }
 
 int main(void)
