@@ -65,6 +65,7 @@ struct dt_service {
     dt_session *sessions[DT_MAX_CLIENTS];
     uint64_t tickets[DT_MAX_CLIENTS]; /* the last that each slot showed */
     size_t session_count;
+    uint64_t to_wake[DT_MAX_CLIENTS / 64]; /* a bit for each sleeper that has news */
     dt_buffer request_copy;
     struct {
         uint64_t served, refused, log_ons, clients_died;
@@ -79,6 +80,10 @@ void dt_slot_serve(dt_service *service, unsigned slot);
 
 /* Closes the sessions of dead clients, and looks after the starved. */
 void dt_sessions_tend(dt_service *service);
+
+/* Rings for the news of a whole request or batch, so that a client wakes once for all of it. Call
+ * it before giving up the lock. */
+void dt_sessions_wake(dt_service *service);
 
 void dt_sessions_close(dt_service *service);
 

@@ -17,6 +17,7 @@ static bool serve_pending(dt_service *service)
         for (; bits; bits &= bits - 1) {
             pthread_mutex_lock(&service->lock);
             dt_slot_serve(service, 64 * word + (unsigned)__builtin_ctzll(bits));
+            dt_sessions_wake(service);
             pthread_mutex_unlock(&service->lock);
             any = true;
         }
@@ -54,6 +55,7 @@ static void *serve_clients(void *context)
 static void sleep_until(dt_service *service, int64_t deadline_ns)
 {
     service->asleep_until_ns = deadline_ns;
+    dt_sessions_wake(service);
     pthread_mutex_unlock(&service->lock);
     if (service->rest_ns > 0)
         dt_clock_sleep(service->rest_ns);
@@ -89,6 +91,7 @@ static void serve_sockets_and_time(dt_service *service)
         sleep_until(service, dt_earlier(service->tick_due_ns,
                                         service->session_count ? tend_due_ns : DT_NEVER));
     }
+    dt_sessions_wake(service);
     pthread_mutex_unlock(&service->lock);
 }
 

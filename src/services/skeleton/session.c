@@ -259,6 +259,14 @@ bool dt_session_post(dt_session *session, uint32_t type, const void *news, size_
         return false;
     }
     if (ring->asleep && atomic_exchange(&ring->asleep, 0))
-        dt_bell_ring(session->service->keys.semaphores_id, DT_SEM_NEWS_BELL(session->slot));
+        session->service->to_wake[session->slot / 64] |= UINT64_C(1) << session->slot % 64;
     return true;
+}
+
+void dt_sessions_wake(dt_service *service)
+{
+    for (unsigned word = 0; word < DT_MAX_CLIENTS / 64; word++)
+        for (uint64_t *bits = &service->to_wake[word]; *bits; *bits &= *bits - 1)
+            dt_bell_ring(service->keys.semaphores_id,
+                         DT_SEM_NEWS_BELL(64 * word + (unsigned)__builtin_ctzll(*bits)));
 }
