@@ -2,7 +2,7 @@
 #ifndef DT_DIS_GLOBE_H
 #define DT_DIS_GLOBE_H
 
-#include "services/dis/rotation.h"
+#include "util/rotation.h"
 
 typedef struct dt_geodetic {
     dt_turn lat, lon;

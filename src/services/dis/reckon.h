@@ -2,7 +2,7 @@
 #ifndef DT_DIS_RECKON_H
 #define DT_DIS_RECKON_H
 
-#include "services/dis/rotation.h"
+#include "util/rotation.h"
 
 /* A body at one moment, in geocentric axes whatever its algorithm. */
 typedef struct dt_body {

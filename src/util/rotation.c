@@ -1,4 +1,4 @@
-#include "services/dis/rotation.h"
+#include "util/rotation.h"
 
 dt_vector dt_rotation_vector(dt_rotation r)
 {

@@ -1,6 +1,6 @@
 /* Vectors and rotations. */
-#ifndef DT_DIS_ROTATION_H
-#define DT_DIS_ROTATION_H
+#ifndef DT_UTIL_ROTATION_H
+#define DT_UTIL_ROTATION_H
 
 #include "util/placement.h"
 
