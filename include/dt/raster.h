@@ -143,6 +143,8 @@ typedef struct dtdb_export {
     bool height_map;     /* .png is 16-bit numbers, not a picture */
     double low, high;    /* the ends of a height map's or a ramp's range; both 0: the raster's */
     double mesh_error_m; /* the most that a mesh may stray from a post; 0: the writer's default */
+    /* A class's colour as 0xRRGGBB. With NULL, each number has one of its own. */
+    uint32_t (*class_colour)(int number);
 } dtdb_export;
 
 /* Writes the format that the path's ending names, whole or not at all. `options` may be NULL. */

@@ -30,6 +30,7 @@ typedef struct dtdb_palette {
     double low, high;
     float classes[DTDB_MOST_CLASSES]; /* those that appear, in order */
     size_t class_count;
+    uint32_t (*class_colour)(int number); /* may be NULL */
 } dtdb_palette;
 
 dtdb_palette dtdb_palette_for(const dtdb_raster *raster, const dtdb_export *options);

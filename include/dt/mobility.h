@@ -1,0 +1,67 @@
+/* libdtmodel: where a vehicle can go on the ground as it is now. docs/mobility.md gives the rules.
+ *
+ * A place is judged with the middle of the vehicle on it, so a mine or a wall bars half a hull's
+ * width around itself. The functions only read, and any number of threads may call them. */
+#ifndef DT_MOBILITY_H
+#define DT_MOBILITY_H
+
+#include <dt/vehicle.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The numbers of both are fixed: they are written to files. */
+typedef enum dt_rating {
+    DT_RATING_GO = 0,
+    DT_RATING_SLOW = 1,
+    DT_RATING_NO_GO = 2
+} dt_rating;
+
+/* Of two that earn one rating, the later is given. */
+typedef enum dt_cause {
+    DT_CAUSE_NONE = 0,
+    DT_CAUSE_BRIDGE = 1, /* a deck carries it; that is a go */
+    DT_CAUSE_SOIL = 2,
+    DT_CAUSE_SLOPE = 3,
+    DT_CAUSE_STEP = 4,
+    DT_CAUSE_GAP = 5,
+    DT_CAUSE_WATER = 6,
+    DT_CAUSE_WALL = 7,
+    DT_CAUSE_MINE = 8
+} dt_cause;
+
+/* In the order of their enumerations, and then NULL. */
+extern const char *const dt_rating_names[];
+extern const char *const dt_cause_names[];
+
+typedef struct dt_mobility_post {
+    uint8_t rating, cause;
+} dt_mobility_post;
+
+/* Fills `columns` by `rows` posts, at least 2 each way, whose outer ones lie on the edges of
+ * `rect`; rows run south to north. Each holds the worst, on any heading, of the ground that is
+ * nearest to it, so no spacing loses a ditch. One that a bridge's centre line crosses holds the
+ * bridge. A post outside the extent is a no-go with no cause. `observer` hears of progress. */
+dt_status dt_mobility_map(const dt_vehicle_spec *spec, const dt_vehicle_world *world, dt_rect rect,
+                          uint32_t columns, uint32_t rows, dt_mobility_post *posts,
+                          const dt_observer *observer, dt_error *error);
+
+typedef struct dt_mobility_verdict {
+    dt_rating rating;
+    dt_cause cause;
+    dt_point at;      /* where that begins */
+    double along_m;   /* from the route's start to there */
+    char reason[160]; /* such as "a gap 4.2 m wide; it crosses 2.7 m" */
+} dt_mobility_verdict;
+
+/* One point is judged as on the map. Two or more are a route, which is judged on its own headings,
+ * and gets the first of its worst findings. Returns DT_INVALID for a point outside the extent. */
+dt_status dt_mobility_judge(const dt_vehicle_spec *spec, const dt_vehicle_world *world,
+                            const dt_point *points, size_t count, dt_mobility_verdict *verdict,
+                            dt_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
