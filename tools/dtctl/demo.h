@@ -1,56 +1,42 @@
-/* The demo's own ground, and what is fired at it. */
+/* What `dtctl demo` offers to its scenarios: a running site, and ways to show the work. */
 #ifndef DTCTL_DEMO_H
 #define DTCTL_DEMO_H
 
+#include "util/file.h"
+
 #include <dt/entity.h>
-#include <dt/fluid.h>
 #include <dt/raster.h>
+#include <dt/terrain.h>
 
 #define DEMO_WIDTH_M 120
 #define DEMO_HEIGHT_M 72
 
-/* Hummocks, a stream, and a road that crosses it on a bank. */
-dt_status demo_landscape(dtdb_raster *raster, dt_error *error);
-
-typedef struct demo_salvo {
-    const char *what, *munition;
-    uint8_t result;
-    int rounds;
-    dt_point from, to; /* the line that the rounds are aimed along, within the demo's ground */
-    double scatter_m;
-} demo_salvo;
-
-/* Ends with {0}. */
-extern const demo_salvo demo_salvos[];
-
-/* Where a place on the demo's own ground falls in `view`, which may be smaller. */
-dt_point demo_place(dt_rect view, dt_point place);
-
-/* Fill in the first three. */
-typedef struct demo_convoy {
-    const dtdb *ground;
+typedef struct demo {
+    const struct demo_scenario *scenario;
+    const char *terrain_file; /* NULL: the scenario's own landscape */
+    const char *out;
+    char scratch[DT_PATH_BYTES], site[DT_PATH_BYTES];
+    dt_terrain *terrain;
     dt_entities *entities;
-    dt_rect view;
+    dt_rect view; /* the middle of the terrain */
+} demo;
 
-    dtdb_layer_id temperature;
-    dt_point strike;
-    int64_t struck_ns;
-    double fresh_slope_deg, fresh_heat_k; /* of the mine's crater */
-} demo_convoy;
+typedef struct demo_scenario {
+    dt_status (*landscape)(dtdb_raster *raster, dt_error *error);
+    dt_status (*configure)(const demo *d, dt_error *error); /* before the site is up; or NULL */
+    dt_status (*play)(const demo *d, dt_error *error);      /* between the two main pictures */
+} demo_scenario;
 
-/* The end of its route, where a mine should lie. */
-dt_point demo_convoy_ambush(dt_rect view);
+extern const demo_scenario demo_shelling;
 
-/* In this order. The first returns once the mine has dug its crater, and the second once that has
- * settled and lost half of its heat. */
-dt_status demo_convoy_drive(demo_convoy *convoy, dt_error *error);
-dt_status demo_convoy_await_calm(const demo_convoy *convoy, dt_error *error);
+/* Prints a command, whose words end with NULL. The second then runs it. */
+dt_status demo_show(const demo *d, const char *const *words, dt_error *error);
+dt_status demo_run(const demo *d, const char *const *words, dt_error *error);
 
-/* On the demo's own ground: a point in the stream above the road, and a level just below that. */
-#define DEMO_LAKE_AT "67,58"
-#define DEMO_LAKE_LEVEL "101.5"
+#define DTCTL(d, error, ...) demo_run((d), (const char *[]){"dtctl", __VA_ARGS__, NULL}, (error))
 
-/* Returns once the lake is running into the valley, and says so. */
-dt_status demo_flood_await(const dtdb *water, dt_error *error);
+/* Exports the view as a picture, with options of `dtctl export`. `other` may be NULL. */
+dt_status demo_draw(const demo *d, const char *name, const char *option, const char *other,
+                    dt_error *error);
 
 #endif

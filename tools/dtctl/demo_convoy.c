@@ -1,5 +1,5 @@
 /* The demo's convoy: it ruts a field and strikes a mine, the crater slumps, and the heat fades. */
-#include "demo.h"
+#include "demo_shelling.h"
 
 #include "util/clock.h"
 #include "util/error.h"

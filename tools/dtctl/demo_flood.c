@@ -1,5 +1,5 @@
 /* The demo's flood: a lake behind the road's bank, which the bombs at the crossing breach. */
-#include "demo.h"
+#include "demo_shelling.h"
 
 #include "util/clock.h"
 #include "util/error.h"

@@ -1,4 +1,4 @@
-#include "demo.h"
+#include "demo_shelling.h"
 
 #include "util/hash.h"
 
@@ -80,7 +80,7 @@ static double height_at(double x, double y)
     return 100 + mix(road_m, land_m, smooth_step((from_road_m - 1.5) / 3));
 }
 
-dt_status demo_landscape(dtdb_raster *raster, dt_error *error)
+dt_status demo_valley(dtdb_raster *raster, dt_error *error)
 {
     uint32_t columns = (uint32_t)lround(DEMO_WIDTH_M / SPACING_M) + 1;
     uint32_t rows = (uint32_t)lround(DEMO_HEIGHT_M / SPACING_M) + 1;
