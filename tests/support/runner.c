@@ -13,7 +13,7 @@
 
 enum {
     MAX_TESTS = 4096,
-    JOBS = 3,
+    JOBS = 5, /* most tests wait more than they work */
     TIMEOUT_S = 240,
     SLOW_S = 5
 };
