@@ -76,6 +76,9 @@ typedef struct dt_dtr_spec {
 
     /* When its role has passed to another, as after a partition. `start` follows if it returns. */
     void (*stand_down)(dt_dtr *dtr);
+
+    /* The time is the machine's, and never frozen, even with the Entity Service. */
+    bool ignores_freezes;
 } dt_dtr_spec;
 
 /* Adds to a counter that `dtctl status` shows. See dt_client_count. */

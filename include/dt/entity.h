@@ -116,6 +116,11 @@ dt_status dt_entities_query(dt_entities *entities, const dt_entity_filter *filte
 dt_status dt_entities_write_states(dt_entities *entities, dt_entity *states, size_t count,
                                    dt_error *error);
 
+/* Sends one Entity State now, under the id that it has, and leaves the rest to you: the service
+ * keeps no heartbeat for it, and takes it for another simulator's. So it can outlast you, and
+ * another site can carry on with it. */
+dt_status dt_entities_send_state(dt_entities *entities, const dt_entity *state, dt_error *error);
+
 /* ---- Events ---- */
 
 typedef enum dt_descriptor_kind {

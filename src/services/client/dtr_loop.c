@@ -76,7 +76,7 @@ static void warn_sparingly(loop *l, dt_status status, const dt_error *error)
 
 static dt_exercise_time read_clock(const loop *l)
 {
-    if (l->dtr.entities)
+    if (l->dtr.entities && !l->spec->ignores_freezes)
         return dt_entities_time(l->dtr.entities);
     return (dt_exercise_time){(double)dt_clock_ns() / DT_SECOND, false};
 }

@@ -81,6 +81,14 @@ dt_status dt_entities_write_states(dt_entities *entities, dt_entity *states, siz
     return DT_OK;
 }
 
+dt_status dt_entities_send_state(dt_entities *entities, const dt_entity *state, dt_error *error)
+{
+    uint8_t pdu[DT_PDU_MAX_BYTES];
+    dt_buffer out = dt_buffer_over(pdu, sizeof pdu);
+    DT_TRY(put_state(entities, *state, &out, error));
+    return dt_entities_write_pdu(entities, pdu, out.size, error);
+}
+
 static dt_status globalise(const dt_frame *frame, dt_vector *position, dt_vector *velocity,
                            dt_error *error)
 {

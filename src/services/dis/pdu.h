@@ -18,9 +18,21 @@ enum dt_pdu_type {
     DT_PDU_SET_DATA = 19,
     DT_PDU_DATA = 20,
     DT_PDU_COMMENT = 22,
+    DT_PDU_MINEFIELD_STATE = 37,
+    DT_PDU_MINEFIELD_QUERY = 38,
+    DT_PDU_MINEFIELD_DATA = 39,
+    DT_PDU_MINEFIELD_NACK = 40,
+    DT_PDU_POINT_OBJECT = 43, /* then the linear and the areal */
     DT_PDU_RESUME_RELIABLY = 53,
     DT_PDU_FREEZE_RELIABLY = 54,
     DT_PDU_UPDATE = 67
+};
+
+enum dt_pdu_family {
+    DT_FAMILY_ENTITY = 1,
+    DT_FAMILY_WARFARE = 2,
+    DT_FAMILY_MINEFIELD = 8,
+    DT_FAMILY_ENVIRONMENT = 9
 };
 
 enum dt_pdu_size {

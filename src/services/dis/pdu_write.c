@@ -1,63 +1,15 @@
-#include "services/dis/pdu.h"
+#include "services/dis/fields.h"
 
 #include "util/clock.h"
-#include "util/placement.h"
-
-#include <float.h>
-
-enum family {
-    ENTITY_INFORMATION = 1,
-    WARFARE = 2
-};
-
-static void put_zeros(dt_buffer *out, size_t count)
-{
-    void *at = dt_buffer_extend(out, count);
-    if (at)
-        memset(at, 0, count);
-}
 
 static void put_header(dt_buffer *out, unsigned version, enum dt_pdu_type type, size_t size,
                        dt_descriptor_kind descriptor)
 {
     uint8_t header[DT_HEADER_BYTES] = {version, 0, type,
-                                       type == DT_PDU_STATE ? ENTITY_INFORMATION : WARFARE};
+                                       type == DT_PDU_STATE ? DT_FAMILY_ENTITY : DT_FAMILY_WARFARE};
     dt_store_be16(header + DT_AT_LENGTH, (uint16_t)size);
     header[10] = (uint8_t)(descriptor << 4);
     dt_put(out, header, sizeof header);
-}
-
-static void put_id(dt_buffer *out, dt_dis_id id)
-{
-    uint8_t bytes[6];
-    dt_store_id(bytes, id);
-    dt_put(out, bytes, sizeof bytes);
-}
-
-static void put_type(dt_buffer *out, dt_dis_type t)
-{
-    uint8_t bytes[] = {t.kind, t.domain, 0, 0, t.category, t.subcategory, t.specific, t.extra};
-    dt_store_be16(bytes + 2, t.country);
-    dt_put(out, bytes, sizeof bytes);
-}
-
-static void put_narrowed(dt_buffer *out, double value)
-{
-    dt_put_f32(out, fabs(value) <= FLT_MAX ? (float)value : INFINITY);
-}
-
-static void put_vector(dt_buffer *out, dt_vector v)
-{
-    put_narrowed(out, v.x);
-    put_narrowed(out, v.y);
-    put_narrowed(out, v.z);
-}
-
-static void put_position(dt_buffer *out, dt_vector p)
-{
-    dt_put_f64(out, p.x);
-    dt_put_f64(out, p.y);
-    dt_put_f64(out, p.z);
 }
 
 static void put_parts(dt_buffer *out, const dt_part *parts, size_t count)
@@ -68,10 +20,10 @@ static void put_parts(dt_buffer *out, const dt_part *parts, size_t count)
         dt_put_u16(out, parts[i].parent);
         dt_put_u32(out, parts[i].parameter);
         if (parts[i].attached) {
-            put_type(out, parts[i].type);
+            dt_put_type(out, parts[i].type);
         } else {
             dt_put_f32(out, parts[i].value);
-            put_zeros(out, 4);
+            dt_put_zeros(out, 4);
         }
     }
 }
@@ -93,21 +45,19 @@ void dt_pdu_put_state(dt_buffer *out, unsigned version, const dt_entity *entity)
     const dt_motion *motion = &entity->motion;
     put_header(out, version, DT_PDU_STATE,
                DT_STATE_BYTES + (size_t)DT_PART_BYTES * entity->part_count, 0);
-    put_id(out, entity->id);
+    dt_put_id(out, entity->id);
     dt_put_u8(out, entity->force);
     dt_put_u8(out, (uint8_t)entity->part_count);
-    put_type(out, entity->type);
-    put_type(out, entity->alternative_type);
-    put_vector(out, motion->velocity);
-    put_position(out, motion->position);
-    put_narrowed(out, motion->angles.heading * DT_DEGREE);
-    put_narrowed(out, motion->angles.pitch * DT_DEGREE);
-    put_narrowed(out, motion->angles.roll * DT_DEGREE);
+    dt_put_type(out, entity->type);
+    dt_put_type(out, entity->alternative_type);
+    dt_put_vector(out, motion->velocity);
+    dt_put_position(out, motion->position);
+    dt_put_angles(out, motion->angles);
     dt_put_u32(out, entity->appearance);
     dt_put_u8(out, entity->algorithm);
-    put_zeros(out, 15);
-    put_vector(out, motion->acceleration);
-    put_vector(out, motion->angular_velocity);
+    dt_put_zeros(out, 15);
+    dt_put_vector(out, motion->acceleration);
+    dt_put_vector(out, motion->angular_velocity);
     put_marking(out, entity->marking);
     dt_put_u32(out, entity->capabilities);
     put_parts(out, entity->parts, entity->part_count);
@@ -121,7 +71,7 @@ static dt_descriptor_kind kind_in(unsigned version, const dt_descriptor *descrip
 
 static void put_descriptor(dt_buffer *out, const dt_descriptor *descriptor, dt_descriptor_kind kind)
 {
-    put_type(out, descriptor->type);
+    dt_put_type(out, descriptor->type);
     if (kind == DT_DESCRIBES_MUNITION) {
         dt_put_u16(out, descriptor->warhead);
         dt_put_u16(out, descriptor->fuse);
@@ -129,10 +79,10 @@ static void put_descriptor(dt_buffer *out, const dt_descriptor *descriptor, dt_d
         dt_put_u16(out, descriptor->rate);
     } else if (kind == DT_DESCRIBES_EXPLOSION) {
         dt_put_u16(out, descriptor->material);
-        put_zeros(out, 2);
+        dt_put_zeros(out, 2);
         dt_put_f32(out, descriptor->force_kg);
     } else {
-        put_zeros(out, 8);
+        dt_put_zeros(out, 8);
     }
 }
 
@@ -140,14 +90,14 @@ void dt_pdu_put_fire(dt_buffer *out, unsigned version, const dt_fire *fire)
 {
     dt_descriptor_kind kind = kind_in(version, &fire->descriptor);
     put_header(out, version, DT_PDU_FIRE, DT_FIRE_BYTES, kind);
-    put_id(out, fire->shooter);
-    put_id(out, fire->target);
-    put_id(out, fire->munition);
-    put_id(out, fire->event);
+    dt_put_id(out, fire->shooter);
+    dt_put_id(out, fire->target);
+    dt_put_id(out, fire->munition);
+    dt_put_id(out, fire->event);
     dt_put_u32(out, fire->mission);
-    put_position(out, fire->position);
+    dt_put_position(out, fire->position);
     put_descriptor(out, &fire->descriptor, kind);
-    put_vector(out, fire->velocity);
+    dt_put_vector(out, fire->velocity);
     dt_put_f32(out, fire->range_m);
 }
 
@@ -156,17 +106,17 @@ void dt_pdu_put_detonation(dt_buffer *out, unsigned version, const dt_detonation
     dt_descriptor_kind kind = kind_in(version, &detonation->descriptor);
     put_header(out, version, DT_PDU_DETONATION,
                DT_DETONATION_BYTES + (size_t)DT_PART_BYTES * detonation->part_count, kind);
-    put_id(out, detonation->shooter);
-    put_id(out, detonation->target);
-    put_id(out, detonation->munition);
-    put_id(out, detonation->event);
-    put_vector(out, detonation->velocity);
-    put_position(out, detonation->position);
+    dt_put_id(out, detonation->shooter);
+    dt_put_id(out, detonation->target);
+    dt_put_id(out, detonation->munition);
+    dt_put_id(out, detonation->event);
+    dt_put_vector(out, detonation->velocity);
+    dt_put_position(out, detonation->position);
     put_descriptor(out, &detonation->descriptor, kind);
-    put_vector(out, detonation->on_target);
+    dt_put_vector(out, detonation->on_target);
     dt_put_u8(out, detonation->result);
     dt_put_u8(out, (uint8_t)detonation->part_count);
-    put_zeros(out, 2);
+    dt_put_zeros(out, 2);
     put_parts(out, detonation->parts, detonation->part_count);
 }
 
