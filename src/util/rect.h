@@ -34,4 +34,19 @@ static inline dt_rect dt_rect_grown(dt_rect rect, double margin)
     return (dt_rect){rect.x0 - margin, rect.y0 - margin, rect.x1 + margin, rect.y1 + margin};
 }
 
+static inline dt_rect dt_rect_around(dt_point point, double radius)
+{
+    return dt_rect_grown((dt_rect){point.x, point.y, point.x, point.y}, radius);
+}
+
+static inline dt_point dt_rect_centre(dt_rect rect)
+{
+    return (dt_point){(rect.x0 + rect.x1) / 2, (rect.y0 + rect.y1) / 2};
+}
+
+static inline bool dt_rects_meet(dt_rect a, dt_rect b)
+{
+    return !dt_rect_is_empty(dt_rect_intersection(a, b));
+}
+
 #endif

@@ -1,5 +1,6 @@
 /* craterDTR: digs a crater for each detonation on the ground. It takes no role: every site digs
  * what it hears, and the detonation's event key makes one of those craters count. */
+#include "dtr/crater/note.h"
 #include "dtr/crater/patches.h"
 #include "dtr/crater/settings.h"
 #include "util/log.h"
@@ -95,12 +96,15 @@ static dt_status dig(dt_dtr *dtr, const dt_detonation *detonation, dt_crater cra
     snprintf(cause, sizeof cause, "%s from %s",
              dt_dis_type_format(type, detonation->descriptor.type),
              dt_dis_id_format(shooter, detonation->shooter));
-    const dtdb_update update = {.patches = self->patches.patches,
-                                .patch_count = self->patches.count};
+    const dtdb_record note = dt_crater_note(&crater, detonation->event_key);
+    bool noted = dt_crater_note_fits(dtr->ground);
+    const dtdb_update update = {self->patches.patches, self->patches.count, &note, noted ? 1 : 0};
     dt_write write = {.event_key = detonation->event_key, .cause = cause};
     DT_TRY(dt_terrain_write(dtr->terrain, &update, &write, error));
 
     dt_dtr_count(dtr, write.repeated ? "craters that were there already" : "craters", 1);
+    if (!noted && !write.repeated)
+        dt_dtr_count(dtr, "craters without a record, for want of room", 1);
     if (shrunk)
         dt_dtr_count(dtr, "craters cut down to the largest size", 1);
     if (self->settings.debug && !write.repeated)

@@ -6,6 +6,7 @@
  * A grid samples neither shape exactly, so h and a are worked out from the sums over its posts. */
 #include <dt/crater.h>
 
+#include "dtr/dealer.h"
 #include "util/placement.h"
 #include "util/rect.h"
 
@@ -100,21 +101,6 @@ static weights weigh_whole(view v)
     return weigh(v, side, side);
 }
 
-/* Deals a whole number of units out by weight. It rounds the running total and not each share, so
- * that the shares add up to exactly the whole. */
-typedef struct dealer {
-    double units_per_weight, weight;
-    int64_t dealt;
-} dealer;
-
-static int64_t deal(dealer *d, double weight)
-{
-    int64_t before = d->dealt;
-    d->weight += weight;
-    d->dealt = (int64_t)(d->weight * d->units_per_weight + 0.5);
-    return d->dealt - before;
-}
-
 static double dig_bowl(const dt_crater *crater, const dt_crater_grid *grid, float *elevation_m,
                        float *loose_m)
 {
@@ -125,13 +111,12 @@ static double dig_bowl(const dt_crater *crater, const dt_crater_grid *grid, floa
     double unit_m3 = DTDB_UNIT * grid->spacing_m * grid->spacing_m;
     double units = round(volume_m3 / unit_m3);
 
-    dealer bowl = {.units_per_weight = units > 0 ? units / within.bowl : 0};
-    dealer rim = {.units_per_weight = units > 0 ? units / within.rim : 0};
+    dt_dealer bowl = dt_dealer_of(units, within.bowl), rim = dt_dealer_of(units, within.rim);
     size_t post = 0;
     for (uint32_t row = 0; row < grid->rows; row++) {
         for (uint32_t column = 0; column < grid->columns; column++, post++) {
             weights here = weights_at(distance_squared(v, column, row));
-            int64_t dug = deal(&bowl, here.bowl), thrown = deal(&rim, here.rim);
+            int64_t dug = dt_deal(&bowl, here.bowl), thrown = dt_deal(&rim, here.rim);
             if (elevation_m)
                 elevation_m[post] = (float)((double)(thrown - dug) * DTDB_UNIT);
             if (loose_m)
