@@ -19,6 +19,12 @@ static inline bool dt_rect_holds(dt_rect rect, dt_point point)
     return point.x >= rect.x0 && point.x <= rect.x1 && point.y >= rect.y0 && point.y <= rect.y1;
 }
 
+/* The point itself, if the rectangle holds it. */
+static inline dt_point dt_rect_nearest(dt_rect rect, dt_point point)
+{
+    return (dt_point){fmax(rect.x0, fmin(point.x, rect.x1)), fmax(rect.y0, fmin(point.y, rect.y1))};
+}
+
 static inline dt_rect dt_rect_union(dt_rect a, dt_rect b)
 {
     return (dt_rect){fmin(a.x0, b.x0), fmin(a.y0, b.y0), fmax(a.x1, b.x1), fmax(a.y1, b.y1)};

@@ -1,0 +1,157 @@
+/* Where a stroke lays what it took. See stroke.h.
+ *
+ * A heap is a tent at the angle of repose, whose inner foot stays on the foot of the ramp. As its
+ * crest rises it moves away from the blade, so the crest's height alone fixes it, and that is found
+ * by bisection for the volume. Soil fills what lies between the ground and the tent. */
+#include "dtr/blade/stroke.h"
+
+#define OF_REPOSE 0.94 /* so that rounding and rough ground leave a heap at rest */
+#define TAPER 0.55     /* the front crest shortens at each end, for each metre that it moves out */
+#define SLIDING_SWEEP 0.45 /* the tangent past which soil slides along steel */
+#define LEAST_HOLD 0.35    /* of its height that the sharpest V carries */
+#define OVERFULL 1.5       /* of the blade's height: soil is never lifted further */
+#define BISECTIONS 10
+
+typedef struct heap {
+    enum dt_heap_place place;
+    double highest_m; /* of the crest, over the foot */
+    bool leans;       /* it stands against the blade, and will slump */
+} heap;
+
+/* On coarse posts a heap is flatter, or it could fall between them. */
+double dt_heap_slope(const dt_blade *blade, const dt_soil *soil, double spacing_m)
+{
+    double repose = tan(fmax(15, fmin(soil->repose_deg, 60)) * DT_DEGREE);
+    return fmin(OF_REPOSE * repose, blade->size.z / (1.5 * spacing_m));
+}
+
+dt_point dt_heap_reach(const dt_blade *blade, double slope, double spacing_m)
+{
+    double run_m = blade->size.z / slope;
+    return (dt_point){2 * run_m + 2 * spacing_m, 2 * OVERFULL * run_m};
+}
+
+static bool may_hold(const dt_blade_stroke *s, heap h, const dt_stroke_post *post)
+{
+    if (h.place == DT_FRONT)
+        return post->ahead_m > 0;
+    return (h.place == DT_RIGHT ? post->x : -post->x) > s->verges[h.place].out_m;
+}
+
+/* Of the tent, over a post. */
+static float room_of(const dt_blade_stroke *s, heap h, double crest_m, const dt_stroke_post *post)
+{
+    double run_m = h.leans ? 0 : crest_m / s->slope, across_m, along_m, foot_m;
+    if (h.place == DT_FRONT) {
+        double half_m = s->to.half_width_m - TAPER * run_m;
+        across_m = fabsf(post->x) - (half_m > 0 ? half_m : 0);
+        across_m = across_m > 0 ? across_m : 0;
+        along_m = post->ahead_m * s->squareness - run_m;
+        foot_m = post->floor_m;
+    } else {
+        across_m = fabsf(post->x) - s->verges[h.place].out_m - run_m;
+        along_m = post->ahead_m;
+        foot_m = s->verges[h.place].height_m;
+    }
+    double tent_m = foot_m + crest_m - s->slope * sqrt(across_m * across_m + along_m * along_m);
+    double room_m = tent_m - dt_units_m(s->grid->heights[post->index]);
+    return room_m > 0 ? (float)room_m : 0;
+}
+
+/* Of the first `count` posts, in units. */
+static double measure_room(const dt_blade_stroke *s, heap h, double crest_m, size_t count)
+{
+    double sum_m = 0;
+    for (dt_stroke_post *post = s->posts; post < s->posts + count; post++)
+        sum_m += post->room_m = room_of(s, h, crest_m, post);
+    return sum_m / DTDB_UNIT;
+}
+
+/* Moves the posts that the highest tent covers to the front of the list, and counts them. */
+static size_t gather(const dt_blade_stroke *s, heap h)
+{
+    size_t count = 0;
+    for (dt_stroke_post *post = s->posts; post < s->posts + s->count; post++) {
+        if (may_hold(s, h, post) && room_of(s, h, h.highest_m, post) > 0) {
+            dt_stroke_post first = s->posts[count];
+            s->posts[count++] = *post;
+            *post = first;
+        }
+    }
+    return count;
+}
+
+/* In proportion to each post's room. Rounding the running total loses nothing. */
+static void deal(dt_blade_stroke *s, size_t count, double room, int64_t units)
+{
+    double so_far = 0;
+    int64_t dealt = 0;
+    for (size_t i = 0; i < count; i++) {
+        so_far += s->posts[i].room_m / DTDB_UNIT;
+        int64_t due = i + 1 == count ? units : llround((double)units * (so_far / room));
+        dt_stroke_move(s, s->posts[i].index, due - dealt);
+        dealt = due;
+    }
+}
+
+/* Returns the units that did not fit. */
+static int64_t pour(dt_blade_stroke *s, heap h, int64_t units)
+{
+    size_t count = units > 0 && h.highest_m > 0 ? gather(s, h) : 0;
+    double low_m = 0, high_m = h.highest_m, room = measure_room(s, h, high_m, count);
+    if (room < 1)
+        return units;
+    if (room > (double)units) {
+        for (int i = 0; i < BISECTIONS; i++) {
+            double middle_m = (low_m + high_m) / 2;
+            *(measure_room(s, h, middle_m, count) < (double)units ? &low_m : &high_m) = middle_m;
+        }
+        room = measure_room(s, h, high_m, count);
+    }
+    int64_t fitting = room < (double)units ? (int64_t)room : units;
+    deal(s, count, room, fitting);
+    s->crest_m[h.place] = h.leans ? s->crest_m[h.place] : high_m / s->slope;
+    return units - fitting;
+}
+
+/* A square blade fills to its top. One that is swept back sheds its soil sooner. */
+static heap load_of(const dt_blade_stroke *s)
+{
+    double sweep = fmax(s->verges[DT_LEFT].sweep, s->verges[DT_RIGHT].sweep);
+    double wall_m = (s->verges[DT_LEFT].wall_m + s->verges[DT_RIGHT].wall_m) / 2;
+    double hold = fmax(LEAST_HOLD, fmin(1, 1 - sweep / SLIDING_SWEEP));
+    double height_m = s->to.blade->size.z, buried_m = fmin(wall_m, height_m);
+    return (heap){DT_FRONT, buried_m + hold * (height_m - buried_m)};
+}
+
+/* In a slot that is deeper than the blade is high, there is none. */
+static heap windrow_of(const dt_blade_stroke *s, enum dt_heap_place side)
+{
+    double height_m = s->to.blade->size.z;
+    double wall_m = s->verges[side].wall_m;
+    return (heap){side, wall_m < height_m ? fmin(height_m, OVERFULL * height_m - wall_m) : 0};
+}
+
+/* At the terrain's edge there may be no post ahead at all. */
+static void scatter(dt_blade_stroke *s, int64_t units)
+{
+    for (size_t i = 0; i < s->count; i++)
+        s->posts[i].room_m = 1;
+    deal(s, s->count, (double)s->count / DTDB_UNIT, units);
+}
+
+void dt_stroke_heap(dt_blade_stroke *s)
+{
+    int64_t spilt = pour(s, load_of(s), s->taken[DT_FRONT]);
+    double lean = (s->verges[DT_RIGHT].sweep - s->verges[DT_LEFT].sweep) / SLIDING_SWEEP;
+    int64_t right = llround((double)spilt * fmax(0, fmin(1, 0.5 + lean / 2)));
+    int64_t left_over = pour(s, windrow_of(s, DT_LEFT), s->taken[DT_LEFT] + spilt - right);
+    left_over += pour(s, windrow_of(s, DT_RIGHT), s->taken[DT_RIGHT] + right);
+
+    double height_m = s->to.blade->size.z;
+    left_over = pour(s, (heap){DT_FRONT, OVERFULL * height_m}, left_over);
+    for (int times = 2; times <= 32; times *= 2)
+        left_over = pour(s, (heap){DT_FRONT, times * height_m, .leans = true}, left_over);
+    if (left_over > 0)
+        scatter(s, left_over);
+}

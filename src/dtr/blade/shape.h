@@ -1,0 +1,31 @@
+/* A blade as the soil meets it: a cutting edge, with a face behind each point of it.
+ * In its own axes x is to the right, y ahead and z up. */
+#ifndef DT_BLADE_SHAPE_H
+#define DT_BLADE_SHAPE_H
+
+#include <dt/blade.h>
+
+#define DT_BLADE_STATIONS 129 /* odd, so that one lies on the point of a V */
+
+typedef struct dt_station {
+    double y, z; /* of the edge, from the blade's origin */
+    double rake_deg;
+} dt_station;
+
+struct dt_blade {
+    dt_vector size;
+    double swell;                           /* the share by which firm soil grows when it is cut */
+    dt_station stations[DT_BLADE_STATIONS]; /* evenly from the left end to the right */
+};
+
+typedef struct dt_facet {
+    dt_vector corners[3];
+} dt_facet;
+
+/* Finds the edge, and fills in all but the swell. The message says what is wrong with the shape. */
+dt_status dt_blade_shape(dt_blade *blade, const dt_facet *facets, size_t count, dt_error *error);
+
+/* Beyond an end it is that end. */
+dt_station dt_blade_station(const dt_blade *blade, double x);
+
+#endif
