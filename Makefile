@@ -28,7 +28,7 @@ library = $(BUILD)/lib/lib$(1).a
 .PHONY: all demo test sanitize fallback lint format interop bench clean
 
 # Libraries, in link order. libdtservice is the daemons' own, and libdtutil everyone's.
-CLIENT_DIRS := src/services/client src/services/channel src/services/dis
+CLIENT_DIRS := src/services/client src/services/channel src/services/dis src/services/history
 SERVICE_SOURCES := $(filter-out %/main.c $(call sources,$(CLIENT_DIRS)),$(call sources,src/services))
 LIBRARIES := $(foreach name,dtservice dtmodel dtclient dtdb dtutil,$(call library,$(name)))
 

@@ -32,7 +32,8 @@ dt_status dt_history_refresh(dt_history *history, dt_error *error);
 typedef struct dt_history_span {
     int64_t start_us, end_us; /* of the starting state, and of the last change */
     size_t entry_count;
-    bool folded; /* earlier changes have become part of the starting state */
+    bool folded;            /* earlier changes have become part of the starting state */
+    dt_placement placement; /* of its terrain */
 } dt_history_span;
 
 dt_history_span dt_history_span_now(const dt_history *history);

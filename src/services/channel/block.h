@@ -11,4 +11,10 @@ void dt_block_put(dt_buffer *out, const uint32_t words[DTDB_TILE_POSTS], uint32_
 /* Fails the reader on a block that is not well formed. */
 void dt_block_get(dt_reader *in, uint32_t words[DTDB_TILE_POSTS], uint32_t absent);
 
+/* Whether a latest layer can hold it. */
+static inline bool dt_word_is_sound(uint32_t word)
+{
+    return (word & 0x7F800000) != 0x7F800000 || word == DTDB_UNWRITTEN;
+}
+
 #endif

@@ -5,8 +5,12 @@
 #include "util/clock.h"
 #include "util/hash.h"
 #include "util/log.h"
+#include "util/text.h"
 
 #include <stdlib.h>
+
+#define LEAST_HISTORY_BYTES 65536
+#define MOST_HISTORY_BYTES 1e11
 
 dt_moment dt_moment_now(void)
 {
@@ -27,6 +31,16 @@ static dt_status parse_state_folder(void *context, char *value, dt_error *error)
     if (strcmp(value, "none") == 0)
         return DT_OK;
     return dt_path_beside(ground->state_path, ground->links.config->path, value, error);
+}
+
+static dt_status parse_history_bytes(void *bytes, char *value, dt_error *error)
+{
+    double *number = bytes;
+    if (dt_parse_real(value, number) &&
+        (*number == 0 || (*number >= LEAST_HISTORY_BYTES && *number <= MOST_HISTORY_BYTES)))
+        return DT_OK;
+    return dt_fail(error, DT_INVALID, "\"%.60s\" is not a number from %d to %g, or 0 to keep none",
+                   value, LEAST_HISTORY_BYTES, MOST_HISTORY_BYTES);
 }
 
 static dtdb_spec shaped(dt_ground *ground, const dtdb_spec *terrain)
@@ -77,6 +91,35 @@ static void note(void *ground, const char *message)
     dt_log("%s", message);
 }
 
+static void committing(void *context, const dt_step *step)
+{
+    dt_ground *ground = context;
+    dt_recorder_step(ground->recorder, step);
+    dt_service_tick_by(ground->service, dt_recorder_due_ns(ground->recorder));
+}
+
+static void replaced(void *context)
+{
+    dt_ground *ground = context;
+    if (ground->recorder) {
+        dt_recorder_replaced(ground->recorder, dt_moment_now());
+        dt_service_tick_by(ground->service, dt_recorder_due_ns(ground->recorder));
+    }
+    dt_hey_yous_replaced(ground);
+}
+
+static bool keeps_history(const dt_ground *ground)
+{
+    return ground->kind->keeps_history && ground->state_path[0] && ground->history_bytes > 0;
+}
+
+static dt_status open_recorder(dt_ground *ground, dt_error *error)
+{
+    const dt_recorder_options options = {ground->state_path, ground->db, ground->replica,
+                                         (size_t)ground->history_bytes, note};
+    return dt_recorder_open(&options, dt_moment_now(), &ground->recorder, error);
+}
+
 static dt_status open_replica(dt_ground *ground, dt_error *error)
 {
     dt_replica_options *options = &ground->options;
@@ -93,10 +136,12 @@ static dt_status open_replica(dt_ground *ground, dt_error *error)
     options->period_ns = dt_service_period_ns(ground->service);
     options->role_timeout_ns = (int64_t)(ground->role_timeout_s * 1e9);
     options->journal_bytes = (size_t)ground->journal_bytes;
+    options->most_labels = (size_t)ground->history_entries;
     options->host = (dt_replica_host){.context = ground,
                                       .send = send_datagram,
+                                      .committing = keeps_history(ground) ? committing : NULL,
                                       .changed = dt_hey_yous_changed,
-                                      .replaced = dt_hey_yous_replaced,
+                                      .replaced = replaced,
                                       .answered = dt_ground_answered,
                                       .role_changed = dt_claims_role_changed,
                                       .note = note};
@@ -113,7 +158,8 @@ static dt_status start(void *context, dt_service *service, dt_error *error)
     dt_status status = share_database(ground, spec, error);
     dtdb_spec_free(spec);
     DT_TRY(status);
-    return open_replica(ground, error);
+    DT_TRY(open_replica(ground, error));
+    return keeps_history(ground) ? open_recorder(ground, error) : DT_OK;
 }
 
 static void stop(void *context)
@@ -121,6 +167,7 @@ static void stop(void *context)
     dt_ground *ground = context;
     if (ground->replica)
         dt_replica_checkpoint(ground->replica, dt_moment_now(), NULL); /* it logs a failure */
+    dt_recorder_close(ground->recorder);
     dt_replica_close(ground->replica);
     dt_disk_close(&ground->disk);
     dt_links_close(&ground->links);
@@ -156,7 +203,10 @@ static int64_t tick(void *context, int64_t now_ns)
     (void)now_ns;
     dt_ground *ground = context;
     dt_replica_tick(ground->replica, dt_moment_now());
-    return dt_replica_due_ns(ground->replica);
+    if (!ground->recorder)
+        return dt_replica_due_ns(ground->replica);
+    dt_recorder_tick(ground->recorder, dt_moment_now());
+    return dt_earlier(dt_replica_due_ns(ground->replica), dt_recorder_due_ns(ground->recorder));
 }
 
 static void report_status(void *context, dt_json_writer *json)
@@ -170,6 +220,8 @@ static void report_status(void *context, dt_json_writer *json)
     dt_json_put_count(json, "records", usage.records);
     dt_json_put_count(json, "max_records", spec->max_records);
     dt_json_end_object(json);
+    if (ground->recorder)
+        dt_recorder_status(ground->recorder, json);
     dt_links_status(&ground->links, json);
     dt_replica_status(ground->replica, dt_moment_now(), json);
 }
@@ -181,6 +233,8 @@ int dt_ground_main(const dt_ground_kind *ground_kind, int argc, char **argv)
     ground.options.service = ground_kind->wire_service;
     ground.role_timeout_s = (double)ground.options.role_timeout_ns / 1e9;
     ground.journal_bytes = (int)ground.options.journal_bytes;
+    ground.history_entries = (int)ground.options.most_labels;
+    ground.history_bytes = 512 << 20;
     dt_field settings[DT_MAX_FIELDS] = {
         {"dtdbConfigFilename", .also = "dtddbConfigFilename dfdbConfigFilename",
          .path = ground.dtdb_path, .required = true},
@@ -189,7 +243,11 @@ int dt_ground_main(const dt_ground_kind *ground_kind, int argc, char **argv)
         {ground_kind->pace_setting, .real = &ground.options.repair_bytes_per_second, .min = 1e4,
          .max = 1e10},
         {"roleTimeout", .real = &ground.role_timeout_s, .min = 1, .max = 3600},
+        {"historyEntries", .integer = &ground.history_entries, .min = 1000, .max = 1e8},
     };
+    const dt_field of_history[] = {
+        {"historyBytes", .parse = parse_history_bytes, .context = &ground.history_bytes}, {0}};
+    dt_fields_append(settings, ground_kind->keeps_history ? of_history : NULL);
     dt_links_add_settings(&ground.links, settings);
 
     dt_service_kind kind = ground_kind->service;

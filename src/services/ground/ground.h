@@ -12,6 +12,7 @@ typedef struct dt_ground_kind {
     const char *state_folder;
     const char *pace_setting; /* what its file calls repair_bytes_per_second */
     double bytes_per_second;  /* and the default */
+    bool keeps_history;
     const char *writing_role; /* which a client must hold to write the layers; NULL for none */
 
     /* Turns the terrain's spec into that of this service's database; NULL keeps it. */

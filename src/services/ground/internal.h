@@ -6,6 +6,7 @@
 #include "services/channel/update_codec.h"
 #include "services/ground/ground.h"
 #include "services/ground/links.h"
+#include "services/recorder/recorder.h"
 
 /* One client's claim on one role. Of several on one name, the earliest in the list holds it. */
 typedef struct dt_claim {
@@ -18,7 +19,8 @@ typedef struct dt_ground {
     const dt_ground_kind *kind;
     char dtdb_path[DT_PATH_BYTES], state_path[DT_PATH_BYTES];
     double role_timeout_s;
-    int journal_bytes;
+    int journal_bytes, history_entries;
+    double history_bytes;
     dt_links links;
     dt_replica_options options;
 
@@ -26,6 +28,7 @@ typedef struct dt_ground {
     dtdb *db;
     dt_disk disk;
     dt_replica *replica;
+    dt_recorder *recorder;     /* NULL if it keeps no history */
     dt_decoded_update decoded; /* scratch */
     dt_buffer outputs;         /* scratch */
     dt_claim *claims;

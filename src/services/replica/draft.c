@@ -13,18 +13,18 @@ typedef struct drafter {
     dt_buffer *batch;
 } drafter;
 
-static dt_head history_head(const dt_author *author, uint64_t writer)
+static dt_head label_head(const dt_author *author, uint64_t writer)
 {
     bool is_event = author->event_key != 0;
-    return (dt_head){DT_ITEM_HISTORY, writer,
+    return (dt_head){DT_ITEM_LABEL, writer,
                      .name = {is_event ? author->event_key : author->request_id, is_event}};
 }
 
-/* An event is known by its own item: its history may have come ahead of it from a site now gone. */
+/* An event is known by its own item: its label may have come ahead of it from a site now gone. */
 bool dt_draft_is_repeat(const dt_ledger *ledger, const dt_author *author)
 {
     dt_head head = author->event_key ? (dt_head){DT_ITEM_EVENT, .name = {author->event_key}}
-                                     : history_head(author, 0);
+                                     : label_head(author, 0);
     return dt_store_find(&ledger->store, dt_head_key(&head)) != NULL;
 }
 
@@ -159,9 +159,9 @@ static void draft_records(const drafter *draft, const dtdb_edits *edits)
     }
 }
 
-/* An update of fading layers alone leaves none. */
-static void draft_history(const drafter *draft, const dtdb_edits *edits, const dt_author *author,
-                          uint64_t time_us)
+/* An update of fading layers alone has none. */
+static void draft_label(const drafter *draft, const dtdb_edits *edits, const dt_author *author,
+                        uint64_t time_us)
 {
     const dtdb *db = draft->ledger->db;
     bool lasts = edits->record_count > 0 || edits->tile_count == 0;
@@ -180,12 +180,13 @@ static void draft_history(const drafter *draft, const dtdb_edits *edits, const d
     if (!lasts)
         return;
 
-    dt_head head = history_head(author, draft->writer);
+    uint64_t highest = draft->ledger->highest_label_stamp;
+    dt_label label = {time_us, time_us > highest ? time_us : highest + 1, area};
+    memcpy(label.program, author->program, sizeof label.program);
+    memcpy(label.cause, author->cause, sizeof label.cause);
+    dt_head head = label_head(author, draft->writer);
     size_t begun = begin_item(draft, &head);
-    dt_put_u64(draft->batch, time_us);
-    dt_rect_put(draft->batch, area);
-    dt_put_string(draft->batch, author->program);
-    dt_put_string(draft->batch, author->cause);
+    dt_label_put(draft->batch, &label);
     dt_batch_end_item(draft->batch, begun);
 }
 
@@ -216,6 +217,6 @@ dt_status dt_draft(const dt_ledger *ledger, const dtdb_edits *edits, const dt_au
         if (!is_additive(&draft, &edits->tiles[i]))
             draft_writes(&draft, &edits->tiles[i]);
     draft_records(&draft, edits);
-    draft_history(&draft, edits, author, signature.time_us);
+    draft_label(&draft, edits, author, signature.time_us);
     return batch->failed ? dt_fail_memory(error) : DT_OK;
 }

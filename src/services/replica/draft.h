@@ -9,7 +9,7 @@ bool dt_draft_is_repeat(const dt_ledger *ledger, const dt_author *author);
 
 typedef struct dt_signature {
     uint64_t writer;
-    uint64_t time_us; /* for the history */
+    uint64_t time_us; /* for the label */
     uint64_t stamp;   /* orders writes to latest layers and records */
     bool is_field;    /* as in dt_replica_options */
 } dt_signature;

@@ -34,6 +34,7 @@ static void announce(dt_replica *replica)
 {
     dt_repair_abandon(replica);
     dt_assemblies_clear(&replica->assemblies);
+    replica->forgetting.stamp = 0;
     for (size_t i = 0; i < replica->peer_count; i++) {
         replica->peers[i]->has_summary = replica->peers[i]->worth_a_walk = false;
         replica->peers[i]->exhausted_sum = 0;

@@ -119,6 +119,12 @@ typedef struct dt_roles {
     int64_t looked_ns;
 } dt_roles;
 
+/* The horizon that this site means to raise. */
+typedef struct dt_forgetting {
+    uint64_t stamp; /* 0 for none */
+    int64_t due_ns;
+} dt_forgetting;
+
 typedef struct dt_traffic {
     uint64_t pdus_sent, bytes_sent, pdus_heard, bytes_heard;
     uint64_t from_strangers, damaged, refused, of_old_epochs;
@@ -135,8 +141,8 @@ struct dt_replica {
     dt_journal journal;
     dt_error disk_trouble; /* empty while the disk takes writes */
     int64_t checkpointed_ns, disk_retry_ns;
-    dtdb_edits edits; /* scratch */
-    dt_buffer batch;  /* scratch */
+    dtdb_edits edits;        /* scratch */
+    dt_buffer batch, labels; /* scratch */
 
     dt_peer *peers[DT_MAX_PEERS]; /* never freed before the close */
     size_t peer_count;
@@ -145,6 +151,7 @@ struct dt_replica {
     dt_repair repair;
     dt_forwarding forwarding;
     dt_roles roles;
+    dt_forgetting forgetting;
     dt_traffic traffic;
 };
 
@@ -184,6 +191,11 @@ dt_status dt_replica_apply(dt_replica *replica, const dtdb_update *update, const
 
 /* Archives the ground, and follows a peer into a later epoch. */
 dt_status dt_epoch_follow(dt_replica *replica, dt_epoch epoch, dt_error *error);
+
+/* ---- horizon.c ---- */
+
+int64_t dt_horizon_due_ns(const dt_replica *replica);
+void dt_horizon_tick(dt_replica *replica);
 
 /* ---- peers.c ---- */
 

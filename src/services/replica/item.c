@@ -97,6 +97,15 @@ void dt_offsets_get(dt_reader *in, const dtdb *db, dtdb_tile_edit *tile)
     dt_block_get(in, tile->words, 0);
 }
 
+uint64_t dt_label_stamp(const dt_item *item)
+{
+    dt_reader body;
+    dt_label label;
+    dt_item_open(item, &body);
+    dt_label_get(&body, &label);
+    return label.stamp;
+}
+
 /* Few distinct writes share a tile, so each is listed once, and posts give its place in the list.
  */
 void dt_writes_put(dt_buffer *out, const dt_writes *writes)

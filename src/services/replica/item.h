@@ -4,6 +4,7 @@
 
 #include "dtdb/edits.h"
 #include "services/channel/update_codec.h"
+#include "services/history/format.h"
 #include "services/replica/store.h"
 #include "util/bytes.h"
 
@@ -15,10 +16,11 @@ typedef enum dt_item_kind {
     DT_ITEM_EVENT = 3,        /* all that one event added; named by its key */
     DT_ITEM_WRITES = 4,       /* the winning writes in a tile of a latest layer; x, y, layer */
     DT_ITEM_RECORD = 5,       /* key, kind; the version is its stamp */
-    DT_ITEM_HISTORY = 6,      /* the request's id, 0; or the event's key, 1 */
+    DT_ITEM_LABEL = 6,        /* of an update; the request's id, 0; or the event's key, 1 */
     DT_ITEM_ROLE = 7,         /* the name's hash; an even version holds it, an odd one gave it up */
     DT_ITEM_REQUEST = 8,      /* an update on its way to the server; sent, never stored */
-    DT_ITEM_FIELD = 9 /* a whole tile of every layer, all fading; x, y; the version is its stamp */
+    DT_ITEM_FIELD = 9,   /* a whole tile of every layer, all fading; x, y; the version is a stamp */
+    DT_ITEM_HORIZON = 10 /* labels with a stamp below its version are forgotten */
 } dt_item_kind;
 
 typedef struct dt_head {
@@ -59,11 +61,7 @@ bool dt_batch_next(dt_reader *batch, dt_reader *item);
 void dt_offsets_put(dt_buffer *out, const dtdb_tile_edit *tile);
 void dt_offsets_get(dt_reader *in, const dtdb *db, dtdb_tile_edit *tile);
 
-/* Whether a latest layer can hold it. */
-static inline bool dt_word_is_sound(uint32_t word)
-{
-    return (word & 0x7F800000) != 0x7F800000 || word == DTDB_UNWRITTEN;
-}
+uint64_t dt_label_stamp(const dt_item *item);
 
 typedef struct dt_writes {
     uint32_t words[DTDB_TILE_POSTS]; /* DTDB_UNTOUCHED where there is no write */

@@ -1,7 +1,6 @@
 #include "services/replica/ledger.h"
 
 #include "services/channel/block.h"
-#include "util/rect.h"
 
 #include <stdlib.h>
 
@@ -168,17 +167,38 @@ static dt_status stage_record(dt_ledger *ledger, offer *item, dt_error *error)
     return dtdb_edits_add_record(&ledger->edits, &record) ? DT_OK : dt_fail_memory(error);
 }
 
-/* History and roles leave the ground alone. */
-static dt_status check_labels(offer *item, dt_error *error)
+static dt_status check_role(offer *item, dt_error *error)
 {
-    char label[DT_LABEL_BYTES];
-    if (item->head.kind == DT_ITEM_HISTORY) {
-        dt_get_u64(&item->body);
-        dt_rect_get(&item->body);
-        dt_get_string(&item->body, label, sizeof label);
-    }
-    dt_get_string(&item->body, label, sizeof label);
+    char name[DT_LABEL_BYTES];
+    dt_get_string(&item->body, name, sizeof name);
     return dt_reader_done(&item->body) ? DT_OK : malformed(error);
+}
+
+static void note_label_stamp(dt_ledger *ledger, uint64_t stamp)
+{
+    if (stamp > ledger->highest_label_stamp)
+        ledger->highest_label_stamp = stamp;
+}
+
+static dt_status stage_label(dt_ledger *ledger, offer *item, dt_error *error)
+{
+    dt_label label;
+    dt_label_get(&item->body, &label);
+    if (!dt_reader_done(&item->body))
+        return malformed(error);
+    if (label.stamp < ledger->horizon)
+        return DT_OK;
+    note_label_stamp(ledger, label.stamp);
+    return keep(ledger, item->whole, item->key, dt_head_print(&item->head), item->whole, error);
+}
+
+static dt_status stage_horizon(dt_ledger *ledger, const offer *item, dt_error *error)
+{
+    const uint64_t *name = item->head.name;
+    if (item->body.left > 0 || (name[0] | name[1] | name[2]))
+        return malformed(error);
+    note_label_stamp(ledger, item->head.version);
+    return DT_OK;
 }
 
 dt_status dt_ledger_stage(dt_ledger *ledger, dt_reader whole, dt_error *error)
@@ -217,9 +237,13 @@ dt_status dt_ledger_stage(dt_ledger *ledger, dt_reader whole, dt_error *error)
     case DT_ITEM_RECORD:
         DT_TRY(stage_record(ledger, &item, error));
         break;
-    case DT_ITEM_HISTORY:
+    case DT_ITEM_LABEL:
+        return stage_label(ledger, &item, error);
+    case DT_ITEM_HORIZON:
+        DT_TRY(stage_horizon(ledger, &item, error));
+        break;
     case DT_ITEM_ROLE:
-        DT_TRY(check_labels(&item, error));
+        DT_TRY(check_role(&item, error));
         break;
     default:
         return malformed(error);
@@ -236,64 +260,10 @@ dt_status dt_ledger_check_room(dt_ledger *ledger, dt_error *error)
     return dtdb_check_room(ledger->db, &ledger->edits, error);
 }
 
-dt_rect dt_edit_area(const dtdb *db, const dtdb_tile_edit *tile)
-{
-    const dtdb_spec *spec = dtdb_describe(db);
-    const dtdb_layer *layer = &spec->layers[tile->id.layer];
-    uint32_t idle = layer->merge == DTDB_ADDITIVE ? 0 : DTDB_UNTOUCHED;
-    unsigned columns = 0, rows = 0;
-    for (unsigned row = 0; row < DTDB_TILE_SIDE; row++) {
-        unsigned touched = 0;
-        for (unsigned column = 0; column < DTDB_TILE_SIDE; column++)
-            touched |= (unsigned)(tile->words[row * DTDB_TILE_SIDE + column] != idle) << column;
-        columns |= touched;
-        rows |= (unsigned)(touched != 0) << row;
-    }
-    if (rows == 0)
-        return DT_NO_RECT;
-    int west = __builtin_ctz(columns), south = __builtin_ctz(rows);
-    dtdb_window window = {(int32_t)tile->id.x * DTDB_TILE_SIDE + west,
-                          (int32_t)tile->id.y * DTDB_TILE_SIDE + south,
-                          32 - __builtin_clz(columns) - west, 32 - __builtin_clz(rows) - south};
-    dt_rect posts = dtdb_window_rect(db, tile->id.layer, window);
-    return dt_rect_intersection(dt_rect_grown(posts, layer->detail_spacing_m), spec->extent);
-}
-
-/* Joins a tile's change to a recent one that it touches, so that a crater is one change a layer. */
-static void list_tile(dt_buffer *changes, dt_change change)
-{
-    dt_change *listed = (dt_change *)changes->data;
-    size_t count = changes->size / sizeof change;
-    for (size_t i = count; i > 0 && count - i < 8; i--) {
-        dt_change *near = &listed[i - 1];
-        if (near->layer == change.layer &&
-            !dt_rect_is_empty(dt_rect_intersection(near->area, change.area))) {
-            near->area = dt_rect_union(near->area, change.area);
-            return;
-        }
-    }
-    dt_put(changes, &change, sizeof change);
-}
-
 const dt_change *dt_ledger_commit(dt_ledger *ledger, size_t *change_count)
 {
     const dtdb_edits *edits = &ledger->edits;
-    for (const dtdb_tile_edit *tile = edits->tiles; tile && tile < edits->tiles + edits->tile_count;
-         tile++) {
-        dt_change change = {.area = dt_edit_area(ledger->db, tile), .layer = tile->id.layer};
-        if (!dt_rect_is_empty(change.area))
-            list_tile(&ledger->changes, change);
-    }
-    for (size_t i = 0; i < edits->record_count; i++) {
-        const dtdb_record *record = &edits->records[i];
-        dt_change change = {record->deleted ? DT_NO_RECT : record->box, 0, record->kind,
-                            record->key};
-        dtdb_record before;
-        if (dtdb_record_get(ledger->db, record->kind, record->key, &before) == DT_OK)
-            change.area = dt_rect_union(change.area, before.box);
-        if (!dt_rect_is_empty(change.area))
-            dt_put(&ledger->changes, &change, sizeof change);
-    }
+    dt_changes_list(ledger->db, edits, &ledger->changes);
     if (edits->tile_count + edits->record_count > 0)
         dtdb_commit(ledger->db, edits);
     *change_count = ledger->changes.size / sizeof(dt_change);
@@ -309,11 +279,46 @@ static void forget_staged(dt_ledger *ledger)
     dtdb_edits_clear(&ledger->edits);
 }
 
+static bool is_lasting_ground(const dtdb *db, const dt_item *item)
+{
+    dt_head head = dt_item_open(item, NULL);
+    return head.kind != DT_ITEM_LABEL && head.kind != DT_ITEM_HORIZON &&
+           head.kind != DT_ITEM_ROLE && !dt_item_fades(db, &head);
+}
+
+uint64_t dt_ledger_mark(const dt_ledger *ledger)
+{
+    uint64_t mark = ledger->mark;
+    for (size_t i = 0; i < ledger->staged_count; i++) {
+        const dt_staged *staged = &ledger->staged[i];
+        if (is_lasting_ground(ledger->db, staged->item))
+            mark += staged->item->print - (staged->replaced ? staged->replaced->print : 0);
+    }
+    return mark;
+}
+
+static bool is_below_horizon(void *context, const dt_item *item)
+{
+    dt_ledger *ledger = context;
+    bool below = item->bytes[0] == DT_ITEM_LABEL && dt_label_stamp(item) < ledger->horizon;
+    ledger->label_count -= below;
+    return below;
+}
+
 void dt_ledger_finish(dt_ledger *ledger)
 {
-    for (size_t i = 0; i < ledger->staged_count; i++)
-        free(ledger->staged[i].replaced);
+    uint64_t old_horizon = ledger->horizon;
+    ledger->mark = dt_ledger_mark(ledger);
+    for (size_t i = 0; i < ledger->staged_count; i++) {
+        const dt_staged *staged = &ledger->staged[i];
+        ledger->label_count += dt_staged_is_new_label(staged);
+        if (staged->item->bytes[0] == DT_ITEM_HORIZON)
+            ledger->horizon = dt_item_open(staged->item, NULL).version;
+        free(staged->replaced);
+    }
     forget_staged(ledger);
+    if (ledger->horizon != old_horizon)
+        dt_store_sweep(&ledger->store, is_below_horizon, ledger);
 }
 
 dt_status dt_ledger_commit_quietly(dt_ledger *ledger, dt_error *error)
@@ -339,6 +344,7 @@ void dt_ledger_clear(dt_ledger *ledger)
     dt_ledger_roll_back(ledger);
     dt_store_clear(&ledger->store);
     dtdb_clear(ledger->db);
+    ledger->mark = ledger->horizon = ledger->label_count = 0;
 }
 
 void dt_ledger_free(dt_ledger *ledger)

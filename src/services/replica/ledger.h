@@ -13,11 +13,22 @@ typedef struct dt_staged {
     dt_item *replaced;
 } dt_staged;
 
+/* The label of an event that two sites made is new only the first time. */
+static inline bool dt_staged_is_new_label(const dt_staged *staged)
+{
+    return staged->item->bytes[0] == DT_ITEM_LABEL && !staged->replaced;
+}
+
 /* Start from all zero but for `db`. */
 typedef struct dt_ledger {
     dtdb *db;
     dt_store store;
-    uint64_t highest_stamp;
+    uint64_t highest_stamp, highest_label_stamp;
+
+    /* As of the last commit. */
+    uint64_t mark;
+    uint64_t horizon; /* no label with a lower stamp is held, or taken */
+    size_t label_count;
 
     dt_staged *staged;
     size_t staged_count, staged_capacity;
@@ -37,6 +48,9 @@ dt_status dt_ledger_stage(dt_ledger *ledger, dt_reader whole, dt_error *error);
 
 dt_status dt_ledger_check_room(dt_ledger *ledger, dt_error *error);
 
+/* Names the ground that does not fade, staged items included: the sum of its items' prints. */
+uint64_t dt_ledger_mark(const dt_ledger *ledger);
+
 /* Makes the staged items readable, and lists what changed. The list lasts until the next commit.
  * Then dt_ledger_finish frees what they replaced. */
 const dt_change *dt_ledger_commit(dt_ledger *ledger, size_t *change_count);
@@ -52,8 +66,5 @@ void dt_ledger_clear(dt_ledger *ledger);
 
 /* Whether an item belongs to a layer that fades. */
 bool dt_item_fades(const dtdb *db, const dt_head *head);
-
-/* The ground that an edit moves: its touched posts and the cells around them. It may be empty. */
-dt_rect dt_edit_area(const dtdb *db, const dtdb_tile_edit *tile);
 
 #endif

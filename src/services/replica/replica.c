@@ -18,7 +18,8 @@ dt_replica_options dt_replica_options_default(void)
     return (dt_replica_options){.period_ns = 25 * DT_MS,
                                 .role_timeout_ns = 3 * DT_SECOND,
                                 .repair_bytes_per_second = 32e6,
-                                .journal_bytes = (size_t)16 << 20};
+                                .journal_bytes = (size_t)16 << 20,
+                                .most_labels = 200000};
 }
 
 void dt_replica_wake_by(dt_replica *replica, int64_t due_ns)
@@ -29,6 +30,16 @@ void dt_replica_wake_by(dt_replica *replica, int64_t due_ns)
 int64_t dt_replica_due_ns(const dt_replica *replica)
 {
     return replica->due_ns;
+}
+
+uint64_t dt_replica_mark(const dt_replica *replica)
+{
+    return replica->ledger.mark;
+}
+
+dt_epoch dt_replica_epoch(const dt_replica *replica)
+{
+    return replica->journal.epoch;
 }
 
 void dt_replica_note(dt_replica *replica, const char *format, ...)
@@ -78,6 +89,7 @@ void dt_replica_close(dt_replica *replica)
     dt_buffer_free(&replica->journal.entry);
     dtdb_edits_free(&replica->edits);
     dt_buffer_free(&replica->batch);
+    dt_buffer_free(&replica->labels);
     for (size_t i = 0; i < replica->peer_count; i++)
         free(replica->peers[i]);
     dt_assemblies_clear(&replica->assemblies);
@@ -138,6 +150,7 @@ void dt_replica_tick(dt_replica *replica, dt_moment now)
     replica->due_ns = DT_NEVER;
     dt_roles_review(replica);
     dt_forward_tick(replica);
+    dt_horizon_tick(replica);
     dt_repair_advance(replica);
     dt_peers_tick(replica);
     if (checkpoint_due_ns(replica) <= now.steady_ns)
@@ -157,6 +170,24 @@ static dt_status make_safe(dt_replica *replica, dt_error *error)
     return watch_disk(replica, status, &failure, error);
 }
 
+static void announce_step(dt_replica *replica, bool remote)
+{
+    const dt_ledger *ledger = &replica->ledger;
+    dt_buffer *labels = &replica->labels;
+    dt_buffer_clear(labels);
+    for (size_t i = 0; i < ledger->staged_count; i++) {
+        if (!dt_staged_is_new_label(&ledger->staged[i]))
+            continue;
+        dt_reader label;
+        dt_item_open(ledger->staged[i].item, &label);
+        dt_put(labels, label.at, label.left);
+    }
+    dt_step step = {replica->now, &ledger->edits, dt_reader_over(labels->data, labels->size),
+                    dt_ledger_mark(ledger), remote};
+    if (step.mark != ledger->mark || labels->size > 0)
+        replica->options.host.committing(replica->options.host.context, &step);
+}
+
 dt_status dt_replica_settle(dt_replica *replica, dt_origin origin, dt_error *error)
 {
     dt_ledger *ledger = &replica->ledger;
@@ -169,9 +200,11 @@ dt_status dt_replica_settle(dt_replica *replica, dt_origin origin, dt_error *err
     /* Peers first: their work then overlaps ours. */
     if (!origin.is_repair)
         dt_peers_push(replica, origin.peer);
+    const dt_replica_host *host = &replica->options.host;
+    if (host->committing)
+        announce_step(replica, origin.peer != NULL);
     size_t count;
     const dt_change *changes = dt_ledger_commit(ledger, &count);
-    const dt_replica_host *host = &replica->options.host;
     for (size_t i = 0; i < count && host->changed; i++)
         host->changed(host->context, &changes[i], origin.asker);
 
@@ -180,6 +213,7 @@ dt_status dt_replica_settle(dt_replica *replica, dt_origin origin, dt_error *err
             ledger->staged_count;
     dt_ledger_finish(ledger);
     dt_peers_enliven(replica);
+    dt_replica_wake_by(replica, dt_horizon_due_ns(replica));
     return DT_OK;
 }
 

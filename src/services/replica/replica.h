@@ -9,12 +9,13 @@
 
 #include <dt/dtdb.h>
 
+#include "services/channel/changes.h"
+#include "services/history/format.h"
 #include "services/replica/disk.h"
 #include "util/json_writer.h"
 #include "util/os_udp.h"
 
 #define DT_MAX_LINKS 256
-#define DT_LABEL_BYTES 64 /* of a role's or program's name, or a cause */
 
 typedef struct dt_replica dt_replica;
 
@@ -39,18 +40,20 @@ typedef struct dt_link {
     uint32_t netmask;
 } dt_link;
 
-/* What an update or a merge did, in no more detail than a hey-you needs. */
-typedef struct dt_change {
-    dt_rect area;
-    dtdb_layer_id layer;
-    uint32_t record_kind; /* 0 for a layer */
-    uint64_t record_key;
-} dt_change;
+/* A change that is safe in the journal, and that no one at this site has seen yet. */
+typedef struct dt_step {
+    dt_moment now;
+    const dtdb_edits *edits;
+    dt_reader labels; /* of the updates that are new here, end to end */
+    uint64_t mark;    /* what dt_replica_mark will give after it */
+    bool remote;
+} dt_step;
 
-/* None of these may call back into the replica. Any but `send` may be NULL. */
+/* None of these may change the replica. Any but `send` may be NULL. */
 typedef struct dt_replica_host {
     void *context;
     void (*send)(void *context, dt_address to, const uint8_t *datagram, size_t size);
+    void (*committing)(void *context, const dt_step *step);
     /* `asker` is the author's, for a local update, and otherwise NULL. */
     void (*changed)(void *context, const dt_change *change, void *asker);
     /* A new epoch has replaced everything. */
@@ -75,6 +78,7 @@ typedef struct dt_replica_options {
     int64_t role_timeout_ns;
     double repair_bytes_per_second;
     size_t journal_bytes; /* past this, and past the last checkpoint's size, it checkpoints */
+    size_t most_labels;   /* past this, the oldest are forgotten at every site */
     const dt_disk *disk;  /* NULL keeps nothing */
     /* The layers all fade, and one writer at a time rewrites them constantly, as with water. Then a
      * tile's layers travel together and whole, within the pace of repair, and never by way of a
@@ -122,6 +126,10 @@ void dt_replica_forget_asker(dt_replica *replica, void *asker);
 /* Whether this site is a candidate for a role. `role_changed` tells how that goes. */
 dt_status dt_replica_want_role(dt_replica *replica, dt_moment now, const char *role, bool want,
                                dt_error *error);
+
+/* A number that names the ground that does not fade, and is the same after a restart. */
+uint64_t dt_replica_mark(const dt_replica *replica);
+dt_epoch dt_replica_epoch(const dt_replica *replica);
 
 /* The whole state as a file's contents. */
 dt_status dt_replica_save(dt_replica *replica, dt_buffer *file, dt_error *error);

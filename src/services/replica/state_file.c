@@ -7,7 +7,6 @@
 enum {
     MAGIC_BYTES = 8,
     START_BYTES = MAGIC_BYTES + 4,
-    FRAME_BYTES = 12,        /* an entry's size, that size's check, and its contents' check */
     BATCH_BYTES = 64 * 1024, /* what one damaged byte can cost a checkpoint */
 };
 
@@ -16,44 +15,6 @@ int dt_epoch_compare(dt_epoch a, dt_epoch b)
     if (a.number != b.number)
         return a.number < b.number ? -1 : 1;
     return (a.writer > b.writer) - (a.writer < b.writer);
-}
-
-uint64_t dt_extent_hash(const dtdb_spec *spec)
-{
-    const double edges[] = {spec->extent.x0, spec->extent.y0, spec->extent.x1, spec->extent.y1};
-    uint64_t hash = 0;
-    for (size_t i = 0; i < DT_COUNT(edges); i++)
-        hash = dt_hash_add(hash, dt_double_bits(edges[i] + 0.0));
-    return hash;
-}
-
-uint64_t dt_grid_hash(const dtdb_layer *layer)
-{
-    uint64_t hash = dt_hash_bytes(0, layer->name, strlen(layer->name));
-    return dt_hash_add(dt_hash_add(hash, layer->merge), dt_double_bits(layer->detail_spacing_m));
-}
-
-static uint32_t size_check(uint32_t size)
-{
-    return (uint32_t)dt_hash_add(0, size);
-}
-
-size_t dt_entry_begin(dt_buffer *file)
-{
-    dt_buffer_extend(file, FRAME_BYTES);
-    return file->size;
-}
-
-void dt_entry_end(dt_buffer *file, size_t begun)
-{
-    file->failed |= file->size - begun > UINT32_MAX;
-    if (file->failed)
-        return;
-    uint8_t *frame = file->data + begun - FRAME_BYTES;
-    uint32_t size = (uint32_t)(file->size - begun);
-    dt_store_be32(frame, size);
-    dt_store_be32(frame + 4, size_check(size));
-    dt_store_be32(frame + 8, (uint32_t)dt_hash_bytes(0, frame + FRAME_BYTES, size));
 }
 
 void dt_state_begin(dt_buffer *file, const dtdb *db, dt_epoch epoch)
@@ -99,21 +60,9 @@ dt_status dt_state_write(dt_buffer *file, const dt_ledger *ledger, dt_epoch epoc
     return file->failed ? dt_fail_memory(error) : DT_OK;
 }
 
-/* Gives DT_END if the file ends at or within the entry. */
 static dt_status entry_at(const dt_state_reader *reader, size_t position, dt_reader *entry)
 {
-    const uint8_t *frame = reader->bytes + position;
-    size_t left = reader->size - position;
-    if (left < FRAME_BYTES)
-        return DT_END;
-    uint32_t size = dt_load_be32(frame);
-    if (dt_load_be32(frame + 4) != size_check(size))
-        return DT_DAMAGED;
-    if (size > left - FRAME_BYTES)
-        return DT_END;
-    *entry = dt_reader_over(frame + FRAME_BYTES, size);
-    return dt_load_be32(frame + 8) == (uint32_t)dt_hash_bytes(0, entry->at, size) ? DT_OK
-                                                                                  : DT_DAMAGED;
+    return dt_entry_open(reader->bytes + position, reader->size - position, entry);
 }
 
 /* Layers added since the file was written do no harm. */
@@ -151,7 +100,7 @@ dt_status dt_state_open(dt_state_reader *reader, const dt_buffer *file, const dt
         return dt_fail(error, status, "its header is %s",
                        status == DT_END ? "cut short" : "damaged");
 
-    reader->position = reader->sound_end = START_BYTES + FRAME_BYTES + header.left;
+    reader->position = reader->sound_end = START_BYTES + DT_ENTRY_FRAME_BYTES + header.left;
     reader->epoch.number = dt_get_u32(&header);
     reader->epoch.writer = dt_get_u64(&header);
     reader->misfit = misfit_of(&header, db);
@@ -170,7 +119,7 @@ static bool next_entry(dt_state_reader *reader, dt_reader *entry)
         if (reader->damaged_bytes++ == 0)
             reader->first_damaged = reader->position;
     }
-    reader->position = reader->sound_end = reader->position + FRAME_BYTES + entry->left;
+    reader->position = reader->sound_end = reader->position + DT_ENTRY_FRAME_BYTES + entry->left;
     return true;
 }
 

@@ -4,25 +4,12 @@
 #ifndef DT_REPLICA_STATE_FILE_H
 #define DT_REPLICA_STATE_FILE_H
 
+#include "services/history/format.h"
 #include "services/replica/ledger.h"
 
 #define DT_STATE_FORMAT 1
 
-/* Ordered by number, then by writer. */
-typedef struct dt_epoch {
-    uint32_t number;
-    uint64_t writer; /* who began it */
-} dt_epoch;
-
 int dt_epoch_compare(dt_epoch a, dt_epoch b);
-
-/* Hashes of what two grounds must have in common. */
-uint64_t dt_extent_hash(const dtdb_spec *spec);
-uint64_t dt_grid_hash(const dtdb_layer *layer);
-
-/* Begin an entry, put its batch, then end it. */
-size_t dt_entry_begin(dt_buffer *file);
-void dt_entry_end(dt_buffer *file, size_t begun);
 
 /* The start of a file, up to the end of its header. */
 void dt_state_begin(dt_buffer *file, const dtdb *db, dt_epoch epoch);

@@ -87,6 +87,7 @@ static void put_traffic(const dt_replica *replica, dt_json_writer *json)
     const dt_traffic *traffic = &replica->traffic;
     dt_json_begin_object(json, "replication");
     put_if_any(json, "diverged", replica->repair.divergence.message);
+    dt_json_put_count(json, "labels", replica->ledger.label_count);
     dt_json_put_count(json, "items", dt_replica_tally(replica).count);
     dt_json_put_count(json, "updates", traffic->updates);
     dt_json_put_count(json, "repeats", traffic->repeats);

@@ -109,6 +109,46 @@ bool dt_store_swap(dt_store *store, uint64_t key, dt_item **item)
     return swap_in(&store->root, 0, key, item);
 }
 
+/* Of a branch that holds one item or none. */
+static void *only_child(const dt_branch *branch)
+{
+    for (unsigned digit = 0; digit < 16; digit++)
+        if (branch->children[digit])
+            return branch->children[digit];
+    return NULL;
+}
+
+static void sweep_branch(dt_branch *branch, bool (*is_done)(void *, const dt_item *), void *context)
+{
+    branch->tally = (dt_tally){0, 0};
+    for (unsigned digit = 0; digit < 16; digit++) {
+        void *child = branch->children[digit];
+        if (leads_to_branch(branch, digit)) {
+            dt_branch *below = child;
+            sweep_branch(below, is_done, context);
+            if (below->tally.count < 2) {
+                child = only_child(below);
+                branch->is_branch &= ~(1U << digit);
+                free(below);
+            }
+        } else if (child && is_done(context, child)) {
+            free(child);
+            child = NULL;
+        }
+        branch->children[digit] = child;
+        dt_tally left =
+            leads_to_branch(branch, digit) ? ((dt_branch *)child)->tally : tally_of(child);
+        branch->tally.sum += left.sum;
+        branch->tally.count += left.count;
+    }
+}
+
+void dt_store_sweep(dt_store *store, bool (*is_done)(void *context, const dt_item *item),
+                    void *context)
+{
+    sweep_branch(&store->root, is_done, context);
+}
+
 static void visit_branch(const dt_branch *branch, void (*visit)(void *, const dt_item *),
                          void *context)
 {

@@ -50,6 +50,10 @@ const dt_item *dt_store_find(const dt_store *store, uint64_t key);
  * item or NULL in its place. False when out of memory, which the undoing of a swap never is. */
 bool dt_store_swap(dt_store *store, uint64_t key, dt_item **item);
 
+/* Frees each item that `is_done` picks, and the branches that are then of no use. */
+void dt_store_sweep(dt_store *store, bool (*is_done)(void *context, const dt_item *item),
+                    void *context);
+
 dt_tally dt_store_tally(const dt_store *store, dt_prefix prefix);
 
 /* Visits the items in the order of their keys. */

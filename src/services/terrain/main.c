@@ -15,6 +15,7 @@ int main(int argc, char **argv)
                     .next_key = 0x9000},
         .wire_service = 1,
         .state_folder = "state",
+        .keeps_history = true,
         .pace_setting = "repairBytesPerSecond",
         .bytes_per_second = dt_replica_options_default().repair_bytes_per_second,
     };
