@@ -46,6 +46,11 @@ static const char track_config[] = "TRACK_CONFIG_FILE\n"
                                    "vehicles       vehicles.txt\n"
                                    "soils          soils.txt\n";
 
+static const char blade_config[] = "BLADE_CONFIG_FILE\n"
+                                   "# bladeDTR; docs/digging.md describes the settings.\n\n"
+                                   "blades  blades.txt\n"
+                                   "soils   soils.txt\n";
+
 static const char mines_config[] = "MINEFIELD_DATA_FILE\n"
                                    "# minefieldDTR; docs/mines.md describes the settings.\n\n"
                                    "vehicles  vehicles.txt\n\n"
@@ -65,8 +70,8 @@ static const char fluid_config[] = "FLUID_DTR_CONFIG_FILE\n"
                                    "munitions     munitions.txt\n"
                                    "detonations   detonations.txt\n";
 
-static const char *const dtr_tables[] = {"vehicles.txt", "munitions.txt", "detonations.txt",
-                                         "soils.txt"};
+static const char *const dtr_tables[] = {"vehicles.txt", "blades.txt", "munitions.txt",
+                                         "detonations.txt", "soils.txt"};
 
 static void put_keys(const plan *p, const char *service, dt_buffer *text)
 {
@@ -201,6 +206,7 @@ dt_status init_write_configs(plan *p, dt_error *error)
     DT_TRY(write_or_copy(p, "soil.cfg", soil_config, error));
     DT_TRY(write_or_copy(p, "thermal.cfg", thermal_config, error));
     DT_TRY(write_or_copy(p, "track.cfg", track_config, error));
+    DT_TRY(write_or_copy(p, "blade.cfg", blade_config, error));
     DT_TRY(write_or_copy(p, "mines.dat", mines_config, error));
     DT_TRY(write_or_copy(p, "fluid.cfg", fluid_config, error));
     DT_TRY(copy_fluid_files(p, error));

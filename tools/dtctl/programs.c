@@ -18,6 +18,7 @@ const program known_programs[] = {
     {"soilDTR", "soil.cfg", "SOIL_CONFIG_FILE", false},
     {"thermalDTR", "thermal.cfg", "THERMAL_CONFIG_FILE", false},
     {"trackDTR", "track.cfg", "TRACK_CONFIG_FILE", false},
+    {"bladeDTR", "blade.cfg", "BLADE_CONFIG_FILE", false},
     {"minefieldDTR", "mines.dat", "MINEFIELD_DATA_FILE", false},
     {"fluidDTR", "fluid.cfg", "FLUID_DTR_CONFIG_FILE", false},
     {0},

@@ -5,6 +5,8 @@
  * by bisection for the volume. Soil fills what lies between the ground and the tent. */
 #include "dtr/blade/stroke.h"
 
+#include "dtr/dealer.h"
+
 #define OF_REPOSE 0.94 /* so that rounding and rough ground leave a heap at rest */
 #define TAPER 0.55     /* the front crest shortens at each end, for each metre that it moves out */
 #define SLIDING_SWEEP 0.45 /* the tangent past which soil slides along steel */
@@ -81,17 +83,12 @@ static size_t gather(const dt_blade_stroke *s, heap h)
     return count;
 }
 
-/* In proportion to each post's room. Rounding the running total loses nothing. */
+/* In proportion to each post's room. */
 static void deal(dt_blade_stroke *s, size_t count, double room, int64_t units)
 {
-    double so_far = 0;
-    int64_t dealt = 0;
-    for (size_t i = 0; i < count; i++) {
-        so_far += s->posts[i].room_m / DTDB_UNIT;
-        int64_t due = i + 1 == count ? units : llround((double)units * (so_far / room));
-        dt_stroke_move(s, s->posts[i].index, due - dealt);
-        dealt = due;
-    }
+    dt_dealer dealer = dt_dealer_of((double)units, room * DTDB_UNIT);
+    for (size_t i = 0; i < count; i++)
+        dt_stroke_move(s, s->posts[i].index, dt_deal(&dealer, s->posts[i].room_m));
 }
 
 /* Returns the units that did not fit. */

@@ -67,8 +67,13 @@ static dt_status read_tool(const char *path, const dt_observer *observer, tool *
          .repeats = true},
         {0},
     };
-    DT_TRY(
-        dt_config_read(&(dt_config){path, "DIG_TOOL_CONFIG", fields, .observer = observer}, error));
+    dt_status status =
+        dt_config_read(&(dt_config){path, "DIG_TOOL_CONFIG", fields, .observer = observer}, error);
+    if (status == DT_NOT_FOUND)
+        return dt_fail(
+            error, status,
+            "there is no blade %s; name a DIG_TOOL_CONFIG file, or one of straight and vee", path);
+    DT_TRY(status);
     if (t->edge[0] == 0 && !*t->mesh)
         return dt_fail(error, DT_INVALID, "%s: the blade has no shape; add %s", path,
                        "a line for data_file, or for stretch_count");
@@ -126,8 +131,11 @@ static dt_status shape(const char *name, const tool *t, dt_blade *blade, dt_erro
         status = read_mesh(t, &facets, error);
     if (status == DT_OK && facets.failed)
         status = dt_fail_memory(error);
-    if (status == DT_OK)
+    if (status == DT_OK) {
         status = dt_blade_shape(blade, (void *)facets.data, facets.size / sizeof(dt_facet), error);
+        if (status != DT_OK && t->edge[0] == 0)
+            dt_error_prefix(error, "%s: ", t->mesh);
+    }
     if (status != DT_OK)
         dt_error_prefix(error, "%s: ", name);
     blade->swell = t->swell;

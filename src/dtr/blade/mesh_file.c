@@ -50,7 +50,9 @@ static dt_status read_faces(dt_lines *lines, dt_buffer *facets, dt_error *error)
 {
     heading h;
     char *line = dt_lines_next(lines);
-    DT_TRY(read_heading(line ? line : (char[]){""}, &h, error));
+    if (!line)
+        return dt_fail(error, DT_DAMAGED, "the mesh is empty");
+    DT_TRY(read_heading(line, &h, error));
     dt_vector face[4];
     for (int i = 0; i < h.points; i++) {
         line = dt_lines_next(lines);
@@ -72,5 +74,6 @@ static dt_status read_faces(dt_lines *lines, dt_buffer *facets, dt_error *error)
 dt_status dt_blade_mesh_read(dt_lines *lines, dt_buffer *facets, dt_error *error)
 {
     dt_status status = read_faces(lines, facets, error);
+    lines->number += lines->number == 0;
     return status == DT_OK ? DT_OK : dt_lines_blame(lines, status, error);
 }

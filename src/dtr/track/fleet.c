@@ -99,7 +99,7 @@ dt_mover *dt_fleet_see(dt_fleet *fleet, const dt_entity *entity, double now_s)
         return NULL;
     if (memcmp(&mover->type, &entity->type, sizeof mover->type) != 0) {
         mover->type = entity->type;
-        mover->chassis = dt_chassis_of(fleet->table, entity->type);
+        mover->chassis = fleet->table ? dt_chassis_of(fleet->table, entity->type) : NULL;
     }
 
     const dt_motion *motion = &entity->motion;

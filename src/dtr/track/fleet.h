@@ -1,5 +1,5 @@
 /* Follows land vehicles from one look at the exercise to the next, and tells travel from a jump.
- * It is handed the entities and the time. trackDTR and minefieldDTR share it. */
+ * It is handed the entities and the time. trackDTR, minefieldDTR and bladeDTR share it. */
 #ifndef DT_TRACK_FLEET_H
 #define DT_TRACK_FLEET_H
 
@@ -26,7 +26,7 @@ typedef struct dt_mover {
 
 /* Start from all zero, and the table. */
 typedef struct dt_fleet {
-    const dt_chassis_table *table;
+    const dt_chassis_table *table; /* may be NULL */
     dt_mover *movers;
     size_t count, capacity;
     dt_key_index index;

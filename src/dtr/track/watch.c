@@ -100,7 +100,8 @@ dt_status dt_watch_look(dt_watch *watch, dt_dtr *dtr, dt_error *error)
     while ((status = dt_entities_query_read(dtr->entities, &entity, error)) == DT_OK) {
         any = true;
         dt_point at = {entity.motion.position.x, entity.motion.position.y};
-        if (!entity.astray && dt_rect_holds(near, at))
+        if (!entity.astray && dt_rect_holds(near, at) &&
+            (!watch->wants || watch->wants(dtr, &entity)))
             DT_TRY(follow(watch, dtr, &entity, now_s, error));
     }
     if (status != DT_END)

@@ -14,6 +14,8 @@ typedef struct dt_watch {
     double period_s;  /* between looks, while there is something to look at */
     dt_status (*moved)(dt_dtr *dtr, dt_mover *mover, dt_error *error);
     void (*leaving)(void *dtr, dt_mover *mover); /* may be NULL */
+    /* Sees each entity just before `moved` would, and may turn it down. It may be NULL. */
+    bool (*wants)(dt_dtr *dtr, const dt_entity *entity);
     dt_fleet fleet;
 
     struct dt_simulator *simulators;
