@@ -3,7 +3,7 @@
 # make test       unit, simulation and process tests; ONLY=word picks by name or file
 # make sanitize   the same under AddressSanitizer and UBSan
 # make fallback   the same with POSIX calls alone and no vector code
-# make lint       clang-format, clang-tidy, shellcheck, ESLint
+# make lint       clang-format, clang-tidy, shellcheck, ESLint, tsc
 # make interop    checks against outside programs and real files; ONLY=word picks scripts
 # make bench      timings beside their baselines; ONLY=word picks programs
 
@@ -132,6 +132,7 @@ lint: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(C_FILES)) $(NODE_MODULES)
 	@clang-format --dry-run --Werror $(C_FILES) $(HEADERS)
 	shellcheck -x $(SCRIPTS)
 	$(NODE_MODULES)/.bin/eslint --max-warnings 0 --config tests/interop/eslint.config.js .
+	$(NODE_MODULES)/.bin/tsc --project tests/interop/tsconfig.json
 
 format:
 	@clang-format -i $(C_FILES) $(HEADERS)

@@ -1,0 +1,166 @@
+// Decides when to draw: once for any number of changes, and never while nothing changes.
+import { Renderer } from './renderer.js';
+import { THERMAL } from './settings.js';
+import { byId } from './ui/dom.js';
+import { clamp } from './vector.js';
+
+/** @import { Plan } from './ground/plan.js' */
+/** @import { Tree } from './ground/tree.js' */
+/** @import { Shell } from './shell.js' */
+
+/** While the eye is still and patches are streaming in, the picture is renewed this seldom. */
+const LOADING_FRAME_MS = 400;
+const LOOK_STEP_M = 50;
+
+export class Painter {
+  /** Of the last frame. */
+  statistics = { frames: 0, triangles: 0, drawCalls: 0, chunks: 0, squares: 0, milliseconds: 0 };
+  /** @type {import('./view/overlay.js').Label[]} */
+  #labels = [];
+  /** @type {Renderer | null} */
+  #renderer;
+  #requested = false;
+  #stale = true;
+  #loading = true;
+  #planDue = false;
+  #timer = 0;
+  #lookedAt = [Infinity, Infinity];
+  #calm = matchMedia('(prefers-reduced-motion: reduce)');
+  #shell;
+
+  /** @param {Shell} shell */
+  constructor(shell) {
+    const { canvas, camera, link } = (this.#shell = shell);
+    const gl = canvas.getContext('webgl2', { alpha: false, powerPreference: 'high-performance' });
+    if (!gl) throw new Error('this browser has no WebGL 2. Turn on its graphics acceleration, or use another.');
+    this.#renderer = new Renderer(gl);
+    canvas.addEventListener('webglcontextlost', (event) => {
+      event.preventDefault();
+      this.#renderer = null;
+    });
+    canvas.addEventListener('webglcontextrestored', () => {
+      this.#renderer = new Renderer(gl);
+      this.redraw();
+    });
+    const measure = () => {
+      [camera.width, camera.height] = [canvas.clientWidth || 1, canvas.clientHeight || 1];
+      this.redraw();
+    };
+    measure();
+    new ResizeObserver(measure).observe(canvas);
+    link.on('patch', () => this.#planSoon());
+    for (const news of /** @type {const} */ (['ground', 'features', 'events', 'entities'])) link.on(news, () => this.redraw());
+  }
+
+  /** Whether the picture shows all that has come, and nothing more is awaited. */
+  get settled() {
+    return !this.#stale && !this.#loading && !this.#planDue && !this.#timer;
+  }
+
+  redraw() {
+    this.#stale = true;
+    this.redrawOverlay();
+  }
+
+  redrawOverlay() {
+    if (!this.#requested) requestAnimationFrame(() => this.#paint());
+    this.#requested = true;
+  }
+
+  /** Draws at once. The canvas can be read until the caller returns. */
+  drawNow() {
+    this.#stale = true;
+    this.#paint();
+  }
+
+  /** @param {number} delayMs */
+  #redrawAfter(delayMs) {
+    if (delayMs === 0) return this.redraw();
+    this.#timer ||= setTimeout(() => {
+      this.#timer = 0;
+      this.redraw();
+    }, delayMs);
+  }
+
+  /** Each level of patches shows which of the next are needed, and that need not wait for a frame. */
+  #planSoon() {
+    if (!this.#loading) return this.redraw();
+    if (this.#planDue) return;
+    this.#planDue = true;
+    queueMicrotask(() => {
+      this.#planDue = false;
+      const { tree } = this.#shell.world;
+      if (tree) this.#redrawAfter(this.#plan(tree).awaited > 0 ? LOADING_FRAME_MS : 0);
+    });
+  }
+
+  /** @param {Tree} tree */
+  #plan(tree) {
+    const { world, camera, rig } = this.#shell;
+    rig.place();
+    return world.plan(tree, camera, rig);
+  }
+
+  #paint() {
+    const { world, camera, overlay } = this.#shell;
+    if (this.#stale && world.tree && this.#renderer) this.#draw(this.#renderer, world.tree);
+    else this.#requested = false;
+    overlay.draw(camera, this.#labels);
+  }
+
+  /** @param {Renderer} renderer @param {Tree} tree */
+  #draw(renderer, tree) {
+    const shell = this.#shell;
+    const nowMs = performance.now();
+    clearTimeout(this.#timer);
+    this.#timer = 0;
+    this.#stale = this.#requested = false;
+    shell.keyboard.step(nowMs);
+    shell.world.entities.advance(this.#calm.matches ? null : nowMs);
+    const plan = this.#plan(tree);
+    const frame = this.#frame(tree, plan, nowMs);
+    renderer.draw(frame);
+
+    this.#labels = frame.labels;
+    this.#look(shell.rig.focus);
+    this.#loading = plan.awaited > 0 || shell.world.stack?.waiting === true;
+    byId('stage').setAttribute('aria-busy', `${this.#loading}`);
+    const { triangles, drawCalls } = renderer.gpu;
+    const counts = { frames: this.statistics.frames + 1, chunks: plan.chunks.length, squares: tree.squares.size };
+    this.statistics = { ...counts, triangles, drawCalls, milliseconds: performance.now() - nowMs };
+    shell.tell('frame');
+  }
+
+  /** Keeps dtvis sending the features that are nearest. @param {number[]} focus */
+  #look([x, y]) {
+    if (Math.hypot(x - this.#lookedAt[0], y - this.#lookedAt[1]) < Math.max(this.#shell.rig.reach / 4, LOOK_STEP_M)) return;
+    this.#lookedAt = [x, y];
+    this.#shell.link.look(x, y);
+  }
+
+  /** @param {Tree} tree @param {Plan} plan @param {number} nowMs
+   * @returns {import('./renderer.js').Frame} */
+  #frame({ ground }, plan, nowMs) {
+    const { world, camera, rig, settings, link } = this.#shell;
+    const { scale, stack, entities, effects, featuresVersion } = world;
+    const thermal = settings.layer === THERMAL && scale !== null;
+    const span = Math.max(ground.extent[2] - ground.extent[0], ground.extent[3] - ground.extent[1]);
+    const uniforms = {
+      projection: camera.matrix(),
+      thermal: Number(thermal),
+      visibility: 30000 + 60 * plan.clearance,
+      outdoors: clamp(1.3 - (5 * plan.clearance) / span, 0, 1),
+    };
+    if (!settings.stacked) stack?.clear();
+    return {
+      camera, uniforms, settings, ground, plan, scale, entities, effects, featuresVersion, nowMs, thermal,
+      planes: settings.stacked && stack ? stack.planes(rig.focus, 0.36 * rig.reach) : [],
+      features: link.features,
+      ridden: rig.mode === 'seat' ? rig.entity : '',
+      viewSize: rig.reach,
+      calm: this.#calm.matches,
+      labels: [],
+      again: (delayMs) => this.#redrawAfter(delayMs),
+    };
+  }
+}

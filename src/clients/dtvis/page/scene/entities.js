@@ -1,0 +1,117 @@
+// What the entities are, where they are at a moment between two reports, and which are shown.
+import { DEGREE, add, axesOf, fromBody, turned } from '../vector.js';
+import { MODELS, PARAMETER, modelOf } from './catalogue.js';
+import { seatsOf } from './seats.js';
+
+/** @import { Link } from '../net/link.js' */
+/** @import { Entity } from '../net/protocol.js' */
+/** @import { Settings } from '../settings.js' */
+/** @import { Vector } from '../vector.js' */
+
+const FORCES = ['other', 'friendly', 'opposing', 'neutral'];
+const DOMAINS = ['', 'land', 'air', 'surface', 'subsurface', 'space'];
+const DAMAGE = ['', 'slightly damaged', 'damaged', 'destroyed'];
+const [LAND, MUNITION] = [1, 2];
+
+/** An entity is carried on by its velocity for this long after a report, and no further. */
+const COASTING_S = 0.25;
+/** With no report for this long it is not moving, whatever its velocity: the exercise is frozen. */
+const STALE_S = 1;
+
+/** 0 other, 1 friendly, 2 opposing, 3 neutral; DIS numbers further forces in the same turn.
+ * @param {Entity} entity */
+export const sideOf = ({ force }) => (force === 0 ? 0 : ((force - 1) % 3) + 1);
+
+/** From 0, none, to 3, destroyed. @param {Entity} entity */
+export const damageOf = ({ appearance }) => (appearance >> 3) & 3;
+
+/** @param {Entity} entity */
+export const labelOf = ({ marking, name, id }) => marking.trim() || name || id;
+
+/** @param {Entity} entity */
+export function describe(entity) {
+  return [FORCES[sideOf(entity)], entity.name || modelOf(entity), DAMAGE[damageOf(entity)]].join(' ').trim();
+}
+
+/** Whether it has every word of a filter, and none of those that start with a minus.
+ * @param {Entity} entity @param {string[]} words in lower case */
+function passes(entity, words) {
+  const { marking, id, type } = entity;
+  const text = [marking, id, type.join('.'), DOMAINS[type[1]], modelOf(entity), describe(entity)].join(' ').toLowerCase();
+  return words.every((word) => (word.length > 1 && word[0] === '-' ? !text.includes(word.slice(1)) : text.includes(word)));
+}
+
+export class Entities {
+  /** @type {Entity[] | null} */
+  #shown = null;
+  #filter = '';
+  #reportedMs = -Infinity;
+  #aheadS = 0;
+  #link;
+  #settings;
+
+  /** @param {Link} link @param {Settings} settings */
+  constructor(link, settings) {
+    this.#link = link;
+    this.#settings = settings;
+    link.on('entities', () => {
+      this.#shown = null;
+      this.#reportedMs = performance.now();
+    });
+  }
+
+  /** Those that pass the filter. */
+  get shown() {
+    const { filter } = this.#settings;
+    if (this.#shown && filter === this.#filter) return this.#shown;
+    const words = filter.toLowerCase().split(/\s+/).filter(Boolean);
+    const all = this.#link.entities;
+    this.#filter = filter;
+    return (this.#shown = words.length > 0 ? all.filter((entity) => passes(entity, words)) : all);
+  }
+
+  /** Whether a moving entity is ahead of its report, and so needs another frame. */
+  get coasting() {
+    return this.#aheadS > 0;
+  }
+
+  /** Sets the moment that positions are for. @param {number | null} nowMs null for the report's own */
+  advance(nowMs) {
+    const ageS = nowMs === null ? Infinity : (nowMs - this.#reportedMs) / 1000;
+    this.#aheadS = ageS < STALE_S ? Math.min(ageS, COASTING_S) : 0;
+  }
+
+  /** @param {string} id */
+  find(id) {
+    return this.#link.entities.find((entity) => entity.id === id);
+  }
+
+  /** @param {Entity} entity @returns {Vector} */
+  positionOf({ x, y, z, groundZ, velocity, type }) {
+    const standing = this.#settings.clamped && type[1] === LAND && type[0] !== MUNITION;
+    const ahead = this.#aheadS;
+    return [x + velocity[0] * ahead, y + velocity[1] * ahead, (standing ? groundZ : z) + velocity[2] * ahead];
+  }
+
+  /** Its middle, and the eye and the axes of one of its seats.
+   * @param {string} id @param {number} seatNumber */
+  mountOf(id, seatNumber) {
+    const entity = this.find(id);
+    if (!entity) return null;
+    const model = modelOf(entity);
+    const seats = seatsOf(model);
+    const { eye, part } = seats[seatNumber] ?? seats[0];
+    const hull = axesOfEntity(entity);
+    const azimuth = part ? (entity.parts.get(PARAMETER.turretAzimuth) ?? 0) : 0;
+    const elevation = part === 'gun' ? (entity.parts.get(PARAMETER.gunElevation) ?? 0) : 0;
+    const foot = this.positionOf(entity);
+    return {
+      at: add(foot, [0, 0, MODELS[model].height / 2]),
+      eye: add(foot, fromBody(turned(hull, azimuth, 0), eye)),
+      axes: turned(hull, azimuth, elevation),
+    };
+  }
+}
+
+/** @param {Entity} entity */
+export const axesOfEntity = ({ heading, pitch, roll }) => axesOf(heading * DEGREE, pitch * DEGREE, roll * DEGREE);
