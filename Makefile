@@ -82,7 +82,16 @@ $(BUILD)/obj/%.o: %.c Makefile
 # The tables in data/ are built in, so that a program needs no file beside it.
 $(BUILD)/obj/tables.o: tools/embed.sh data $(wildcard data/*) src/util/tables.h
 	@mkdir -p $(@D)
-	sh tools/embed.sh $(wildcard data/*) >$(@:.o=.c)
+	sh tools/embed.sh dt_tables data $(wildcard data/*) >$(@:.o=.c)
+	$(CC) $(LANGUAGE) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) -c -o $@ $(@:.o=.c)
+
+# So is the viewer's page.
+PAGE := src/clients/dtvis/page
+PAGE_FILES := $(wildcard $(PAGE)/*.* $(PAGE)/*/*.*)
+$(BUILD)/bin/dtvis: $(BUILD)/obj/page.o
+$(BUILD)/obj/page.o: tools/embed.sh $(PAGE) $(wildcard $(PAGE)/*/) $(PAGE_FILES) src/util/tables.h
+	@mkdir -p $(@D)
+	sh tools/embed.sh page_files $(PAGE) $(PAGE_FILES) >$(@:.o=.c)
 	$(CC) $(LANGUAGE) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) -c -o $@ $(@:.o=.c)
 
 C_FILES := $(call sources,src tools tests $(wildcard src/*/ tools/*/ tests/*/))

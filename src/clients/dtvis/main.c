@@ -1,0 +1,94 @@
+/* dtvis: the report's Visualizer, as a page in a browser. docs/viewer.md is its manual.
+ *
+ * The main thread (server.c) serves the page. Each open page is a viewer (viewer.c), with a thread
+ * and log-ons of its own, so whatever it asks for holds up no other. */
+#include "logons.h"
+#include "server.h"
+#include "tcp.h"
+
+#include "util/config.h"
+#include "util/log.h"
+#include "util/options.h"
+#include "util/wake.h"
+
+#include <unistd.h>
+
+static dt_status parse_address(void *address, char *text, dt_error *error)
+{
+    return dt_address_resolve(text, address, error);
+}
+
+static void print_address(const guard *g, dt_address address)
+{
+    char host[DT_HOST_BYTES];
+    dt_host_format(host, address.host == DT_HOST_ANY ? DT_HOST_LOOPBACK : address.host);
+    if (!dt_host_is_loopback(address.host))
+        dt_log("warning: the page and its token cross the network unencrypted");
+    printf("http://%s:%u/%s/\n", g->host_name ? g->host_name : host, address.port, g->token);
+    fflush(stdout);
+}
+
+static dt_status serve(const settings *chosen, guard *g, dt_address address, dt_error *error)
+{
+    dt_status status = logons_try(chosen, error);
+    if (status == DT_GONE)
+        dt_log("%s; the page will wait for it", error->message);
+    else
+        DT_TRY(status);
+    int listener, stop_fd;
+    DT_TRY(dt_stop_signals_catch(&stop_fd, error));
+    DT_TRY(guard_choose_token(g, error));
+    DT_TRY(tcp_listen(&address, &listener, error));
+    print_address(g, address);
+    status = server_run(chosen, g, listener, stop_fd, error);
+    close(listener);
+    return status;
+}
+
+#define KEY_OPTION(name, key, service)                                                             \
+    {                                                                                              \
+        name, .argument = "KEY", .parse = dt_config_parse_key, .context = (key),                   \
+              .help = "without --site, the controlShmkey of " service                              \
+    }
+
+int main(int argc, char **argv)
+{
+    settings chosen = {0};
+    guard g = {0};
+    dt_address address = {DT_HOST_LOOPBACK, 0};
+    int port = 0;
+    bool check = false;
+    const dt_field options[] = {
+        {"site", .argument = "DIR", .text = &chosen.site, .help = "the site to show"},
+        {"port", .argument = "N", .integer = &port, .max = UINT16_MAX, .help = "(a free one)"},
+        {"listen", .argument = "ADDRESS[:PORT]", .parse = parse_address, .context = &address,
+         .help = "to be reached from other machines (127.0.0.1)"},
+        {"host-name", .argument = "NAME", .text = &g.host_name,
+         .help = "a name or address by which they reach this one"},
+        {"read-only", .flag = &chosen.read_only, .help = "for observers: no tool changes anything"},
+        {"check", .flag = &check, .help = "only check vis.cfg"},
+        {"page", .argument = "DIR", .text = &chosen.page_folder,
+         .help = "serve the page from this folder, to work on it"},
+        KEY_OPTION("terrain-key", &chosen.terrain_key, "terrainServ"),
+        KEY_OPTION("fluid-key", &chosen.fluid_key, "fluidServ"),
+        KEY_OPTION("entity-key", &chosen.entity_key, "entityServ"),
+        {0},
+    };
+    const dt_usage usage = {"dtvis",
+                            "[VIS.CFG]",
+                            "Serves a live 3-D view of a site, and prints the address to open.",
+                            "With no file, it reads the site's vis.cfg if there is one.",
+                            options,
+                            0,
+                            1};
+    const char *path = dt_options_parse(&usage, argc, argv) == 1 ? argv[0] : NULL;
+    address.port = port ? (uint16_t)port : address.port;
+
+    dt_error error;
+    dt_status status =
+        settings_load(&chosen, path, check ? dt_log_checker() : dt_log_observer(), &error);
+    if (status == DT_OK && !check)
+        status = serve(&chosen, &g, address, &error);
+    settings_free(&chosen);
+    return status == DT_OK ? 0 : dt_log_failure(&error);
+}

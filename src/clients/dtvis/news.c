@@ -1,0 +1,182 @@
+#include "viewer.h"
+
+#include "events.h"
+#include "say.h"
+
+#include "util/clock.h"
+#include "util/columns.h"
+#include "util/hash.h"
+
+#define PROTOCOL 1
+#define GATHER_NS (40 * DT_MS) /* the first change goes at once, and those after it together */
+#define MAX_HEY_YOUS 20000     /* at one time, so that a stream of them cannot starve the page */
+
+typedef struct munition_row {
+    const char *type, *name;
+    double tnt_kg;
+    dt_json_writer *json;
+} munition_row;
+
+static dt_status put_munition(void *context, dt_error *error)
+{
+    const munition_row *row = context;
+    dt_json_begin_object(row->json, NULL);
+    dt_json_put_text(row->json, "name", row->name);
+    dt_json_put_text(row->json, "type", row->type);
+    dt_json_put_real(row->json, "tnt", row->tnt_kg);
+    dt_json_end_object(row->json);
+    return row->json->text.failed ? dt_fail_memory(error) : DT_OK;
+}
+
+static void put_munitions(dt_json_writer *json)
+{
+    munition_row row = {.json = json};
+    const dt_field columns[] = {{"type", .text = &row.type},
+                                {"tnt_kg", .real = &row.tnt_kg},
+                                {"name", .text = &row.name},
+                                {0}};
+    dt_json_begin_array(json, "munitions");
+    dt_columns_read(&(dt_columns){NULL, "munitions.txt", columns, put_munition, &row}, NULL);
+    dt_json_end_array(json);
+}
+
+void news_greet(viewer *v)
+{
+    dt_json_writer json = say_begin("hello");
+    dt_json_put_count(&json, "protocol", PROTOCOL);
+    dt_json_put_text(&json, "version", DT_VERSION);
+    dt_json_put_text(&json, "site", v->settings->site_name);
+    dt_json_put_bool(&json, "readOnly", v->settings->read_only);
+    dt_json_put_count(&json, "mostPatches", MAX_PATCHES);
+    put_munitions(&json);
+    say_end(&json, &v->outbox.bytes);
+}
+
+/* ---- From the services ---- */
+
+static void aim_scene(viewer *v)
+{
+    const logons *l = &v->logons;
+    v->scene.ground = l->terrain ? dt_terrain_ground(l->terrain) : NULL;
+    v->scene.water = l->fluid ? dt_terrain_ground(l->fluid) : NULL;
+}
+
+/* A service that has come may have any ground. If its terrain is the one that the page knows, the
+ * page keeps its patches, and is sent what differs. */
+static dt_status start_over(viewer *v, dt_error *error)
+{
+    DT_TRY(scene_list_fields(&v->scene, error));
+    dt_json_writer json = say_begin("ground");
+    scene_describe(&v->scene, &json);
+    uint64_t hash = dt_hash_bytes(0, json.text.data, json.text.size);
+    if (hash != v->told_ground) {
+        say_end(&json, &v->outbox.bytes);
+        patches_free(&v->patches);
+        nearby_free(&v->nearby);
+        v->entities = (board_reader){0};
+        v->told_ground = hash;
+    }
+    dt_buffer_free(&json.text);
+    scene_renew_ambient(&v->scene);
+    patches_doubt(&v->patches, &v->scene, ALL_FIELDS);
+    v->nearby.stale = true;
+    return DT_OK;
+}
+
+static void gather_changes(viewer *v, service which, dt_terrain **logon)
+{
+    if (!*logon || dt_clock_ns() < v->listen_ns[which])
+        return;
+    dt_hey_you change;
+    dt_status status = DT_OK;
+    size_t heard = 0;
+    bool records = false;
+    for (; heard < MAX_HEY_YOUS && (status = dt_terrain_hey_you(*logon, &change, NULL)) == DT_OK;
+         heard++) {
+        records |= change.kind == DT_HEY_RECORD;
+        if (v->scene.ground)
+            patches_hear(&v->patches, &v->scene, &change, which == FLUID);
+        nearby_hear(&v->nearby, &change, which == FLUID);
+    }
+    if (records && which == TERRAIN && scene_renew_ambient(&v->scene))
+        patches_doubt(&v->patches, &v->scene, 1U << FIELD_TEMPERATURE);
+    if (heard > 0)
+        v->listen_ns[which] = dt_clock_ns() + GATHER_NS;
+    if (status != DT_OK && status != DT_END) {
+        logons_drop_ground(&v->logons, logon);
+        aim_scene(v);
+    }
+}
+
+/* A flash that would be late is left out. */
+static void gather_events(viewer *v)
+{
+    if (!v->logons.entities || dt_clock_ns() < v->listen_ns[ENTITY])
+        return;
+    dt_status status =
+        events_put(v->logons.entities, v->outbox.bytes.size == 0 ? &v->outbox.bytes : NULL);
+    if (status == DT_OK)
+        v->listen_ns[ENTITY] = dt_clock_ns() + GATHER_NS;
+    else if (status != DT_END)
+        logons_drop_entities(&v->logons);
+}
+
+dt_status news_gather(viewer *v, dt_error *error)
+{
+    gather_changes(v, TERRAIN, &v->logons.terrain);
+    gather_changes(v, FLUID, &v->logons.fluid);
+    gather_events(v);
+    if (!logons_renew(&v->logons, v->settings))
+        return DT_OK;
+    aim_scene(v);
+    return v->scene.ground ? start_over(v, error) : DT_OK;
+}
+
+/* ---- To the page ---- */
+
+static int running_services(const logons *l)
+{
+    return !!l->terrain << TERRAIN | !!l->fluid << FLUID | !!l->entities << ENTITY;
+}
+
+static void tell_services(viewer *v)
+{
+    if (v->told_services == running_services(&v->logons))
+        return;
+    v->told_services = running_services(&v->logons);
+    dt_json_writer json = say_begin("services");
+    dt_json_put_bool(&json, "terrain", v->logons.terrain);
+    dt_json_put_bool(&json, "fluid", v->logons.fluid);
+    dt_json_put_bool(&json, "entity", v->logons.entities);
+    say_end(&json, &v->outbox.bytes);
+}
+
+static bool shows_entities(const viewer *v)
+{
+    return v->logons.entities;
+}
+
+void news_tell(viewer *v)
+{
+    dt_buffer *out = &v->outbox.bytes;
+    if (v->scene.ground) {
+        patches_put(&v->patches, &v->scene, out);
+        nearby_put(&v->nearby, &v->scene, out);
+    }
+    if (!shows_entities(v))
+        board_put_nobody(&v->entities, out);
+    else if (board_put(v->board, &v->entities, v->settings, v->logons.entities, v->scene.ground,
+                       out) != DT_OK)
+        logons_drop_entities(&v->logons);
+    tell_services(v);
+}
+
+int64_t news_due_ns(const viewer *v)
+{
+    if (v->told_services != running_services(&v->logons))
+        return 0;
+    if (!v->scene.ground)
+        return DT_NEVER;
+    return dt_earlier(dt_earlier(patches_due_ns(&v->patches), nearby_due_ns(&v->nearby)),
+                      shows_entities(v) ? v->entities.due_ns : DT_NEVER);
+}

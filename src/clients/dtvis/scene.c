@@ -1,0 +1,109 @@
+/* Reading the fields. scene_fields.c lists and describes them. */
+#include "scene.h"
+
+#include "util/rect.h"
+
+bool scene_renew_ambient(scene *s)
+{
+    dt_ambient ambient = dt_ambient_of(s->ground);
+    bool differs = false;
+    for (int number = 0; number <= DT_SOIL_MAX_NUMBER; number++) {
+        float now_c = dt_ambient_c(ambient, dt_soil_numbered(s->settings->soils, number));
+        differs |= now_c != s->ambient_c[number];
+        s->ambient_c[number] = now_c;
+    }
+    return differs;
+}
+
+bool field_is_costly(const field *f)
+{
+    return f->kind == FIELD_WATER;
+}
+
+static bool depends_on(const scene *s, const field *f, dtdb_layer_id layer, bool of_water)
+{
+    if (f->kind == FIELD_WATER)
+        return of_water ? layer == f->layer || layer == DT_WATER_DEPTH
+                        : layer == DTDB_ELEVATION && s->water;
+    return !of_water && (layer == f->layer || (f->kind == FIELD_TEMPERATURE && layer == s->soil));
+}
+
+static double spacing_of(const dtdb *db, dtdb_layer_id layer)
+{
+    return dtdb_describe(db)->layers[layer].detail_spacing_m;
+}
+
+dt_rect scene_reach(const scene *s, const field *f, const dt_hey_you *change, bool of_water)
+{
+    if (change->kind != DT_HEY_LAYER || !depends_on(s, f, change->layer, of_water))
+        return DT_NO_RECT;
+    double margin_m = of_water ? 0 : spacing_of(s->ground, change->layer);
+    if (f->kind == FIELD_WATER && s->water)
+        margin_m += spacing_of(s->water, DT_WATER_DEPTH);
+    return dt_rect_grown(change->area, margin_m);
+}
+
+static dt_status read_temperature(const scene *s, const field *f, dt_point at, float *value)
+{
+    float soil = 0;
+    if (s->soil != NO_LAYER)
+        DT_TRY(dtdb_point(s->ground, s->soil, at.x, at.y, &soil));
+    DT_TRY(dtdb_point(s->ground, f->layer, at.x, at.y, value));
+    *value += s->ambient_c[dt_soil_numbered(s->settings->soils, soil)->number];
+    return DT_OK;
+}
+
+static dt_status read_change(const scene *s, dt_point at, float *value)
+{
+    const dtdb_area point = {{at, at, at, at}, 1, 1};
+    return dtdb_query(s->ground, &point, &(dtdb_output){DTDB_ELEVATION, DTDB_CHANGE, .z = value}, 1,
+                      NULL);
+}
+
+/* Most ground is dry, and the depth's own layer tells that quickly. */
+static dt_status read_water(const scene *s, const field *f, dt_point at, float *value)
+{
+    *value = 0;
+    if (!s->water || dtdb_point(s->water, DT_WATER_DEPTH, at.x, at.y, value) != DT_OK ||
+        *value == 0)
+        return DT_OK;
+    dt_fluid_sample sample;
+    dt_fluid_point(s->water, s->ground, at.x, at.y, &sample);
+    *value = f->layer == DT_WATER_DEPTH ? sample.depth_m
+             : f->layer == DT_WATER_U   ? sample.east_m_s
+                                        : sample.north_m_s;
+    return DT_OK;
+}
+
+dt_status scene_point(const scene *s, const field *f, dt_point at, float *value)
+{
+    switch (f->kind) {
+    case FIELD_TEMPERATURE:
+        return read_temperature(s, f, at, value);
+    case FIELD_CHANGE:
+        return read_change(s, at, value);
+    case FIELD_WATER:
+        return read_water(s, f, at, value);
+    default:
+        return dtdb_point(s->ground, f->layer, at.x, at.y, value);
+    }
+}
+
+static double along(double first, double last, int64_t post, double spacing_m)
+{
+    double at = first + (double)post * spacing_m;
+    return at < first ? first : at > last ? last : at;
+}
+
+/* Point by point, and not as an area, so that a post has the same bits in every patch and level. */
+dt_status scene_read(const scene *s, const field *f, const lattice *posts, float *values)
+{
+    for (uint32_t row = 0; row < posts->rows; row++) {
+        double y = along(s->extent.y0, s->extent.y1, posts->row + row, posts->spacing_m);
+        for (uint32_t column = 0; column < posts->columns; column++) {
+            double x = along(s->extent.x0, s->extent.x1, posts->column + column, posts->spacing_m);
+            DT_TRY(scene_point(s, f, (dt_point){x, y}, values++));
+        }
+    }
+    return DT_OK;
+}
