@@ -22,6 +22,13 @@ need_corpus() {
     [ -d "$DT_CORPUS/terrain" ] || absent "no real files in $DT_CORPUS; set DT_CORPUS"
 }
 
+need_browser() {
+    need node nodejs
+    need "${CHROMIUM:-chromium}" chromium
+    [ -d "$DT_SOURCE/tests/interop/node_modules/playwright-core" ] ||
+        absent "playwright-core is absent; run \`npm ci\` in tests/interop"
+}
+
 # near ACTUAL EXPECTED TOLERANCE WHAT
 near() {
     awk -v a="$1" -v e="$2" -v t="$3" \

@@ -1,0 +1,164 @@
+// Real sites, and Chromium on the real page. `withBrowser` stops all that was started inside it.
+/* global document, requestAnimationFrame, Image, OffscreenCanvas */
+import assert from 'node:assert/strict';
+import { execFileSync, spawn } from 'node:child_process';
+import { createSocket } from 'node:dgram';
+import { once } from 'node:events';
+import { createInterface } from 'node:readline';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { chromium } from 'playwright-core';
+
+const DEADLINE_MS = 120000;
+const CHROMIUM_FLAGS = [
+  '--disable-background-networking', '--disable-component-update', '--disable-sync', '--disable-quic',
+  '--no-first-run', '--use-angle=swiftshader', '--enable-unsafe-swiftshader', '--disable-gpu-compositing',
+];
+
+const afterwards = [];
+
+/** Runs a program that must succeed, and gives what it printed. */
+export function run(program, ...args) {
+  return execFileSync(program, args.map(String), { encoding: 'utf8', stdio: 'pipe' }).trim();
+}
+
+/** Starts a program that runs until it is killed or the checks end. */
+export function start(program, ...args) {
+  const child = spawn(program, args.map(String), { stdio: ['ignore', 'pipe', 'inherit'] });
+  const ended = once(child, 'exit');
+  const stop = () => (child.kill(), ended);
+  afterwards.push(stop);
+  return { pid: child.pid, lines: createInterface(child.stdout)[Symbol.asyncIterator](), stop };
+}
+
+/** Gives the first result of `probe` that is true. */
+export async function until(what, probe) {
+  for (const deadline = Date.now() + DEADLINE_MS; Date.now() < deadline; await sleep(50)) {
+    const result = await probe();
+    if (result) return result;
+  }
+  assert.fail(`gave up waiting until ${what}`);
+}
+
+export async function check(name, body) {
+  const started = Date.now();
+  await body();
+  console.log(`  ${name} (${((Date.now() - started) / 1000).toFixed(1)} s)`);
+}
+
+async function freePort() {
+  const socket = createSocket('udp4').bind(0, '127.0.0.1');
+  await once(socket, 'listening');
+  const { port } = socket.address();
+  socket.close();
+  return port;
+}
+
+export class Site {
+  /** Makes a site with these options of `dtctl init`, and starts it with these DTRs. */
+  static async up(folder, options, dtrs = 'none') {
+    const site = Object.assign(new Site(), { folder, disPort: await freePort() });
+    site.dtctl('init', ...options, '--dis', `127.255.255.255:${site.disPort}`);
+    afterwards.push(() => site.dtctl('down'));
+    site.dtctl('up', '--dtr', dtrs);
+    return site;
+  }
+
+  dtctl(command, ...args) {
+    return run('dtctl', command, this.folder, ...args);
+  }
+
+  heightAt(x, y) {
+    return Number(this.dtctl('query', x, y));
+  }
+
+  /** Starts dtvis, and gives its address. */
+  async serve(...options) {
+    const { value } = await start('dtvis', '--site', this.folder, ...options).lines.next();
+    assert.match(value, /^http:\/\/127\.0\.0\.1:/);
+    return value;
+  }
+}
+
+export class Viewer {
+  /** What the console had of errors and warnings, and whatever was asked of another origin. */
+  errors = [];
+
+  /** Opens the page, without animation unless `animated`. Software WebGL is slow: keep it small. */
+  static async open(browser, address, { width = 640, height = 430, animated = false, prepare } = {}) {
+    const page = await browser.newPage({ viewport: { width, height }, reducedMotion: animated ? 'no-preference' : 'reduce' });
+    const viewer = Object.assign(new Viewer(), { page });
+    page.setDefaultTimeout(DEADLINE_MS);
+    page.on('pageerror', (error) => viewer.errors.push(error.stack));
+    page.on('console', (message) => {
+      // The driver remarks on the stall when a test reads pixels.
+      const serious = ['error', 'warning'].includes(message.type()) && !message.text().includes('ReadPixels');
+      if (serious) viewer.errors.push(message.text());
+    });
+    page.on('request', (request) => {
+      if (new URL(request.url()).origin !== new URL(address).origin) viewer.errors.push(`fetched ${request.url()}`);
+    });
+    await prepare?.(page);
+    await page.goto(address);
+    viewer.shell = await page.evaluateHandle(async () => (await import('./main.js')).shell);
+    assert.deepEqual(viewer.errors, []);
+    await viewer.settle();
+    return viewer;
+  }
+
+  /** Calls `body(shell, argument)` in the page. */
+  evaluate(body, argument) {
+    return this.shell.evaluate(body, argument);
+  }
+
+  /** Waits until all the ground that the view needs has come and has been drawn. */
+  settle() {
+    return until('the picture is whole', () => (assert.deepEqual(this.errors, []), this.evaluate((shell) => shell.painter.settled)));
+  }
+
+  /** Goes to the view of a link's fragment, such as "view=top&at=50,50,0&distance=40". */
+  async goTo(fragment) {
+    await this.page.evaluate((hash) => {
+      document.location.hash = hash;
+      return new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+    }, fragment);
+    await this.settle();
+  }
+
+  /** Where a place on the ground is in the window, as [x, y]. */
+  pixelOf(x, y, z) {
+    return this.evaluate(({ camera, world }, at) => camera.project([at.x, at.y, at.z ?? world.heightAt(at.x, at.y)]), { x, y, z });
+  }
+
+  async clickOn(x, y, z) {
+    await this.page.mouse.click(...(await this.pixelOf(x, y, z)));
+  }
+
+  /** What the user sees at each of these pixels, as [red, green, blue]. It makes the page draw nothing. */
+  async coloursAt(...pixels) {
+    const png = (await this.page.screenshot()).toString('base64');
+    return this.page.evaluate(async ([source, places]) => {
+      const image = Object.assign(new Image(), { src: `data:image/png;base64,${source}` });
+      await image.decode();
+      const pen = new OffscreenCanvas(image.width, image.height).getContext('2d', { willReadFrequently: true });
+      pen.drawImage(image, 0, 0);
+      return places.map(([x, y]) => [...pen.getImageData(x, y, 1, 1).data.subarray(0, 3)]);
+    }, [png, pixels]);
+  }
+
+  async close() {
+    assert.deepEqual(this.errors, []);
+    await this.page.close();
+  }
+}
+
+/** Runs `body(browser)`. The browser is the one that CHROMIUM names, or `chromium` on the PATH. */
+export async function withBrowser(body) {
+  const executablePath = process.env.CHROMIUM ?? run('sh', '-c', 'command -v chromium');
+  const browser = await chromium.launch({ executablePath, args: CHROMIUM_FLAGS });
+  try {
+    await body(browser);
+  } finally {
+    await browser.close();
+    while (afterwards.length > 0) await afterwards.pop()();
+  }
+}
