@@ -10,6 +10,7 @@
 #ifndef DT_HISTORY_H
 #define DT_HISTORY_H
 
+#include <dt/dis.h>
 #include <dt/terrain.h>
 
 #ifdef __cplusplus
@@ -43,12 +44,18 @@ dt_status dt_history_save(dt_history *history, const char *path, dt_error *error
 
 /* ---- Entries: one for each update, numbered from 0 in order of time ---- */
 
+#define DT_CAUSE_BYTES 64
+
+/* For dt_write.cause: "WHAT by 1:3001:4", with `what` cut so that the shooter fits; or `what` alone
+ * if the id is all zero. Returns `text`. */
+char *dt_cause_format(char text[DT_CAUSE_BYTES], const char *what, dt_dis_id shooter);
+
 typedef struct dt_history_entry {
     int64_t time_us; /* when this site got it */
     int64_t made_us; /* when it was made, by the clock of the site that made it */
     bool remote;     /* it came from another site */
     dt_rect area;    /* x0 > x1 if it moved nothing */
-    char program[64], cause[64];
+    char program[64], cause[DT_CAUSE_BYTES];
     char shooter[20]; /* "1:3001:4", from a cause that ends with " by 1:3001:4"; or empty */
 } dt_history_entry;
 

@@ -18,6 +18,8 @@ int command_sight(int argc, char **argv);
 int command_temperature(int argc, char **argv);
 int command_digest(int argc, char **argv);
 int command_export(int argc, char **argv);
+int command_history(int argc, char **argv);
+int command_replay(int argc, char **argv);
 int command_water(int argc, char **argv);
 int command_reset(int argc, char **argv);
 int command_save(int argc, char **argv);

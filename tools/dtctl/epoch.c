@@ -76,7 +76,7 @@ int command_reset(int argc, char **argv)
         "dtctl reset",
         "DIR",
         "Takes every linked site back to the base terrain, and its first water.",
-        "Each archives what it had in its state folder, for `dtctl restore`.",
+        "Each archives what it had in its state folder, for `dtctl restore` and `dtctl replay`.",
         options,
         1,
         1};

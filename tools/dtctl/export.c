@@ -63,20 +63,23 @@ dt_status export_file(const dtdb *ground, const dtdb_sampling *sampling, dtdb_ex
     return status;
 }
 
-/* It logs on even for --patches, so that a wrong site or layer is told at once. */
+/* It logs on even for --follow, so that a wrong site or layer is told at once. */
 static dt_status export_layer(export_request *request, const char *path, dt_error *error)
 {
     site_layer layer;
-    dt_status status = site_layer_open(request->site, request->layer_name, &layer, error);
+    dt_status status =
+        site_layer_open_at(request->site, request->layer_name, request->time, &layer, error);
     request->sampling.layer = layer.id;
     legend_soils = layer.soils;
     request->style.class_name = layer.soils ? soil_name : NULL;
     if (status == DT_OK && path)
         status = export_file(layer.ground, &request->sampling, request->style, path, error);
-    dt_terrain_log_off(layer.terrain);
-    layer.terrain = NULL;
+    if (request->follow) {
+        dt_terrain_log_off(layer.terrain);
+        layer.terrain = NULL;
+    }
     if (status == DT_OK && !path)
-        status = export_patches(request, error);
+        status = export_patches(request, layer.ground, error);
     site_layer_close(&layer);
     return status;
 }
@@ -99,13 +102,14 @@ int command_export(int argc, char **argv)
         {"format", .argument = "ENDING", .help = "of the patches, such as asc or glb (tif)",
          .text = &request.ending},
         {"follow", .help = "keep the patches current, until interrupted", .flag = &request.follow},
+        TIME_OPTION(&request.time),
         DT_EXPORT_OPTIONS(&request.style),
         {0},
     };
     const dt_usage usage = {
         "dtctl export",
         "DIR [OUT]",
-        "Writes the ground as it is now, in the format of OUT's ending.",
+        "Writes the ground, in the format of OUT's ending.",
         "A small crater falls between the base's posts: give a finer --spacing, "
         "or use --patches.",
         options,
@@ -116,6 +120,8 @@ int command_export(int argc, char **argv)
         dt_options_refuse(&usage, "it needs either OUT or --patches");
     if (!request.folder && (request.follow || request.ending))
         dt_options_refuse(&usage, "--follow and --format go with --patches");
+    if (request.follow && request.time.form)
+        dt_options_refuse(&usage, "the past stands still, so --follow does not go with --time");
     request.site = argv[0];
     request.sampling.part = change ? DTDB_CHANGE : DTDB_VALUE;
     request.ending = !request.ending ? "tif" : request.ending + (request.ending[0] == '.');

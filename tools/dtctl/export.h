@@ -2,6 +2,8 @@
 #ifndef DTCTL_EXPORT_H
 #define DTCTL_EXPORT_H
 
+#include "when.h"
+
 #include <dt/raster.h>
 
 typedef struct export_request {
@@ -10,13 +12,15 @@ typedef struct export_request {
     dtdb_export style;
     const char *folder, *ending; /* of --patches */
     bool follow;
+    when time;
 } export_request;
 
 /* Writes one file. */
 dt_status export_file(const dtdb *ground, const dtdb_sampling *sampling, dtdb_export style,
                       const char *path, dt_error *error);
 
-/* Writes a file for each changed area; with `follow`, until SIGINT or SIGTERM. */
-dt_status export_patches(const export_request *request, dt_error *error);
+/* Writes a file for each changed area of `ground`; or with `follow`, of the live ground, until
+ * SIGINT or SIGTERM. */
+dt_status export_patches(const export_request *request, const dtdb *ground, dt_error *error);
 
 #endif

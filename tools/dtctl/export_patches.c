@@ -190,22 +190,18 @@ static dt_status follow(mirror *m, dt_error *error)
     return dt_dtr_run(&spec, &options, error);
 }
 
-static dt_status write_once(mirror *m, dt_error *error)
+static dt_status write_once(mirror *m, const dtdb *ground, dt_error *error)
 {
-    site_layer layer;
-    dt_status status = site_layer_open(m->request->site, m->request->layer_name, &layer, error);
-    if (status == DT_OK)
-        status = write_all(m, layer.ground, error);
-    if (status == DT_OK && m->written_count == 0)
+    DT_TRY(write_all(m, ground, error));
+    if (m->written_count == 0)
         dt_log("the %s has not changed anywhere, so there is no patch", m->layer_name);
-    site_layer_close(&layer);
-    return status;
+    return DT_OK;
 }
 
-dt_status export_patches(const export_request *request, dt_error *error)
+dt_status export_patches(const export_request *request, const dtdb *ground, dt_error *error)
 {
     mirror m = {.request = request};
-    dt_status status = request->follow ? follow(&m, error) : write_once(&m, error);
+    dt_status status = request->follow ? follow(&m, error) : write_once(&m, ground, error);
     free(m.written);
     return status;
 }

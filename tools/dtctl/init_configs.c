@@ -132,7 +132,8 @@ static dt_status write_terrain_config(plan *p, dt_error *error)
     dt_put_format(&text, "TSERV_CONFIG_FILE\n"
                          "# The Terrain Service; docs/services.md describes the settings.\n\n");
     put_keys(p, "terrainServ", &text);
-    dt_put_format(&text, "stateFolder         state\n\n");
+    dt_put_format(&text, "stateFolder         state\n"
+                         "historyBytes        536870912\n\n");
     put_links(p, 0, &text);
     return init_write(p, "tserv.cfg", &text, error);
 }

@@ -19,6 +19,8 @@ int main(int argc, char **argv)
         {"digest", "print a hash of the ground, equal on sites that agree", command_digest},
         {"water", "add springs, drains, rain and lakes; list the water", command_water},
         {"export", "write the ground as a raster, a mesh or a picture", command_export},
+        {"history", "list what changed, when, where and by whom; save it", command_history},
+        {"replay", "play a history into a site, at any speed or at once", command_replay},
         {"reset", "take every linked site back to the base terrain", command_reset},
         {"save", "keep the ground in one file", command_save},
         {"restore", "start every linked site again from such a file", command_restore},

@@ -96,7 +96,8 @@ static dt_status print_each_line(const site_layer *layer, uint64_t *outside, dt_
 int command_query(int argc, char **argv)
 {
     const char *name = NULL;
-    const dt_field options[] = {LAYER_OPTION(&name, "elevation"), {0}};
+    when time = {0};
+    const dt_field options[] = {LAYER_OPTION(&name, "elevation"), TIME_OPTION(&time), {0}};
     const dt_usage usage = {
         "dtctl query",
         "DIR [X Y]",
@@ -116,7 +117,7 @@ int command_query(int argc, char **argv)
     site_layer layer;
     dt_error error;
     uint64_t outside = 0;
-    dt_status status = site_layer_open(argv[0], name, &layer, &error);
+    dt_status status = site_layer_open_at(argv[0], name, time, &layer, &error);
     if (status == DT_OK)
         status = operands == 1 ? print_each_line(&layer, &outside, &error)
                                : print_point(&layer, (dt_point){at[0], at[1]}, &outside, &error);
@@ -143,10 +144,15 @@ static dt_status print_sight(const dtdb *ground, const dtdb_sight_line *line, dt
 
 int command_sight(int argc, char **argv)
 {
+    when time = {0};
+    const dt_field options[] = {TIME_OPTION(&time), {0}};
     const dt_usage usage = {
-        "dtctl sight", "DIR X,Y,H X,Y,H",
+        "dtctl sight",
+        "DIR X,Y,H X,Y,H",
         "Prints \"clear\", or \"blocked\" and where. H is the height above ground.",
-        .min_operands = 3, .max_operands = 3};
+        .options = options,
+        .min_operands = 3,
+        .max_operands = 3};
     dt_options_parse(&usage, argc, argv);
     double ends[2][3];
     for (int i = 0; i < 2; i++)
@@ -157,7 +163,7 @@ int command_sight(int argc, char **argv)
 
     site_layer layer;
     dt_error error;
-    dt_status status = site_layer_open(argv[0], NULL, &layer, &error);
+    dt_status status = site_layer_open_at(argv[0], NULL, time, &layer, &error);
     if (status == DT_OK)
         status = print_sight(layer.ground, &line, &error);
     site_layer_close(&layer);
@@ -167,7 +173,9 @@ int command_sight(int argc, char **argv)
 int command_digest(int argc, char **argv)
 {
     const char *name = NULL;
-    const dt_field options[] = {LAYER_OPTION(&name, "the records, and all that do not fade"), {0}};
+    when time = {0};
+    const dt_field options[] = {
+        LAYER_OPTION(&name, "the records, and all that do not fade"), TIME_OPTION(&time), {0}};
     const dt_usage usage = {"dtctl digest",
                             "DIR",
                             "Prints a hash of the ground, which is equal on sites that agree.",
@@ -180,7 +188,7 @@ int command_digest(int argc, char **argv)
     site_layer layer;
     dt_error error;
     uint64_t digest;
-    dt_status status = site_layer_open(argv[0], name, &layer, &error);
+    dt_status status = site_layer_open_at(argv[0], name, time, &layer, &error);
     if (status == DT_OK)
         status = dtdb_digest(layer.ground, name ? layer.id : DTDB_WHOLE_GROUND, &digest, &error);
     if (status == DT_OK)

@@ -2,6 +2,8 @@
 #ifndef DTCTL_SITE_H
 #define DTCTL_SITE_H
 
+#include "when.h"
+
 #include "util/json_reader.h"
 
 #include <dt/entity.h>
@@ -34,7 +36,9 @@ void report_free(report *answer);
 
 /* A layer of a site's ground, as a user names it and reads it. */
 typedef struct site_layer {
-    dt_terrain *terrain; /* the service that has it */
+    dt_terrain *terrain; /* the service that has it; or else */
+    dt_history *history;
+    dt_past *past;
     const dtdb *ground;
     dtdb_layer_id id;
     dt_soils *soils; /* NULL unless it is the soil layer */
@@ -45,6 +49,10 @@ bool site_layer_is_water(const char *name);
 
 /* With a NULL name, the elevation. Close it whatever this returns. */
 dt_status site_layer_open(const char *site, const char *name, site_layer *layer, dt_error *error);
+
+/* The same, as it was at a time, if that is set. Then the site need not be running. */
+dt_status site_layer_open_at(const char *site, const char *name, when time, site_layer *layer,
+                             dt_error *error);
 void site_layer_close(site_layer *layer);
 
 /* The built-in classes, with the changes in the site's own table if it has one. */

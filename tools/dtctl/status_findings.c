@@ -199,6 +199,9 @@ static void judge_storage(survey *s, const dt_json *service)
              number_in(ground, "max_tiles") - number_in(ground, "tiles"), s->site);
     if (*text_in(journal, "trouble"))
         find(s, "The ground cannot be kept on disk: %s.", text_in(journal, "trouble"));
+    if (*text_in(dt_json_member(service, "history"), "trouble"))
+        find(s, "The history has paused: %s.",
+             text_in(dt_json_member(service, "history"), "trouble"));
     if (*text_in(journal, "damage"))
         find(s, "The stored ground was damaged: %s.", text_in(journal, "damage"));
     if (*text_in(replication, "diverged"))

@@ -13,6 +13,7 @@
 typedef struct munition {
     dt_dis_prefix prefix;
     double tnt_kg;
+    char name[DT_MUNITION_NAME_BYTES];
 } munition;
 
 struct dt_charges {
@@ -37,7 +38,7 @@ static dt_status parse_prefix(void *prefix, char *value, dt_error *error)
 
 static dt_status take_munition(void *context, dt_error *error)
 {
-    const reading *r = context;
+    reading *r = context;
     dt_charges *charges = r->charges;
     for (size_t i = 0; i < charges->count; i++) {
         dt_dis_prefix other = charges->munitions[i].prefix;
@@ -52,7 +53,10 @@ static dt_status take_munition(void *context, dt_error *error)
     if (!grown)
         return dt_fail_memory(error);
     charges->munitions = grown;
-    grown[charges->count++] = r->munition;
+    munition *row = &grown[charges->count++];
+    *row = r->munition;
+    dt_text_copy(row->name, sizeof row->name, r->name ? r->name : "");
+    r->name = NULL;
     return DT_OK;
 }
 
@@ -124,6 +128,18 @@ static bool is_inert(uint16_t warhead)
     return (warhead >= 2000 && warhead < 6000) || (warhead >= 8000 && warhead < 10000);
 }
 
+static const munition *row_of(const dt_charges *charges, dt_dis_type type)
+{
+    const munition *longest = NULL;
+    for (size_t i = 0; i < charges->count; i++) {
+        const munition *row = &charges->munitions[i];
+        if ((!longest || row->prefix.length > longest->prefix.length) &&
+            dt_dis_prefix_matches(row->prefix, type))
+            longest = row;
+    }
+    return longest;
+}
+
 bool dt_charge_of(const dt_charges *charges, const dt_descriptor *descriptor, double *tnt_kg)
 {
     *tnt_kg = 0;
@@ -137,16 +153,17 @@ bool dt_charge_of(const dt_charges *charges, const dt_descriptor *descriptor, do
         return true;
 
     dt_dis_type type = descriptor->type;
-    int longest = -1;
-    for (size_t i = 0; i < charges->count; i++) {
-        const munition *row = &charges->munitions[i];
-        if (row->prefix.length > longest && dt_dis_prefix_matches(row->prefix, type)) {
-            longest = row->prefix.length;
-            *tnt_kg = row->tnt_kg;
-        }
-    }
-    return longest >= 0 || (type.kind == DT_KIND_MUNITION && type.domain == ANTI_PERSONNEL &&
-                            type.category == BALLISTIC);
+    const munition *row = row_of(charges, type);
+    if (row)
+        *tnt_kg = row->tnt_kg;
+    return row || (type.kind == DT_KIND_MUNITION && type.domain == ANTI_PERSONNEL &&
+                   type.category == BALLISTIC);
+}
+
+const char *dt_munition_name(const dt_charges *charges, dt_dis_type type)
+{
+    const munition *row = row_of(charges, type);
+    return row ? row->name : "";
 }
 
 dt_coupling dt_coupling_of(const dt_charges *charges, uint8_t result)

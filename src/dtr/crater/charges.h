@@ -14,6 +14,10 @@ void dt_charges_free(dt_charges *charges);
 /* The kilograms of TNT in what went off. Returns false if nothing tells. */
 bool dt_charge_of(const dt_charges *charges, const dt_descriptor *descriptor, double *tnt_kg);
 
+/* What the table calls it, or "". */
+#define DT_MUNITION_NAME_BYTES 48
+const char *dt_munition_name(const dt_charges *charges, dt_dis_type type);
+
 typedef struct dt_coupling {
     double share;    /* of the charge that works on the ground */
     double height_m; /* the most above the ground at which it does; may be infinite */

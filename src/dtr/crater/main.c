@@ -7,6 +7,7 @@
 #include "util/rect.h"
 
 #include <dt/dtr.h>
+#include <dt/history.h>
 
 #define US_COUNTRY 225
 #define BATTLEFIELD_SUPPORT 9 /* a munition's domain */
@@ -83,6 +84,19 @@ static dt_crater crater_of(const dt_crater_settings *settings, const dt_detonati
     return crater;
 }
 
+/* No one fires a mine, so its victim stands for the shooter. */
+static void name_cause(char cause[DT_CAUSE_BYTES], const dt_charges *charges,
+                       const dt_detonation *detonation)
+{
+    char type[DT_DIS_TEXT_BYTES], what[2 * DT_CAUSE_BYTES];
+    const char *name = dt_munition_name(charges, detonation->descriptor.type);
+    dt_dis_type_format(type, detonation->descriptor.type);
+    bool set_off = !dt_dis_id_key(detonation->shooter) && dt_dis_id_key(detonation->target);
+    snprintf(what, sizeof what, "%s (%s)%s", name[0] ? name : "crater", type,
+             set_off ? " set off" : "");
+    dt_cause_format(cause, what, set_off ? detonation->target : detonation->shooter);
+}
+
 static dt_status dig(dt_dtr *dtr, const dt_detonation *detonation, dt_crater crater,
                      dt_error *error)
 {
@@ -92,10 +106,8 @@ static dt_status dig(dt_dtr *dtr, const dt_detonation *detonation, dt_crater cra
     if (self->patches.dug_m3 == 0)
         return pass_over(dtr, "craters too small for the detail spacing");
 
-    char type[DT_DIS_TEXT_BYTES], shooter[DT_DIS_TEXT_BYTES], cause[2 * DT_DIS_TEXT_BYTES + 8];
-    snprintf(cause, sizeof cause, "%s from %s",
-             dt_dis_type_format(type, detonation->descriptor.type),
-             dt_dis_id_format(shooter, detonation->shooter));
+    char cause[DT_CAUSE_BYTES];
+    name_cause(cause, self->settings.charges, detonation);
     const dtdb_record note = dt_crater_note(&crater, detonation->event_key);
     bool noted = dt_crater_note_fits(dtr->ground);
     const dtdb_update update = {self->patches.patches, self->patches.count, &note, noted ? 1 : 0};

@@ -2,6 +2,8 @@
 
 #include "util/bytes.h"
 
+#include <dt/history.h>
+
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -55,9 +57,9 @@ static void end(strike *s, double now_s)
 /* A PDU whose fate is unknown is not sent again. */
 static dt_status set_off(strike *s, dt_dtr *dtr, dt_error *error)
 {
-    char victim[DT_DIS_TEXT_BYTES], cause[2 * DT_DIS_TEXT_BYTES];
-    snprintf(cause, sizeof cause, "struck by %s", dt_dis_id_format(victim, s->detonation.target));
-    s->removal.cause = cause;
+    char type[DT_DIS_TEXT_BYTES], what[2 * DT_CAUSE_BYTES], cause[DT_CAUSE_BYTES];
+    snprintf(what, sizeof what, "mine (%s) struck", dt_dis_type_format(type, s->mine.munition));
+    s->removal.cause = dt_cause_format(cause, what, s->detonation.target);
     dt_status status = dt_mines_remove(dtr->terrain, &s->mine, 1, &s->removal, error);
     s->removal.cause = NULL;
     DT_TRY(status);

@@ -1,10 +1,7 @@
-/* Opening a history, following it as it grows, and its entries. */
+/* Opening a history, following it as it grows, and saving it. */
 #include "services/history/internal.h"
 
 #include "util/config.h"
-#include "util/text.h"
-
-#include <dt/dis.h>
 
 #include <errno.h>
 #include <fcntl.h>
@@ -272,31 +269,7 @@ dt_status dt_history_save(dt_history *history, const char *path, dt_error *error
     return dt_outfile_close_durably(&out, DT_OK, error);
 }
 
-/* ---- Entries, and finding a time ---- */
-
-static void find_shooter(dt_history_entry *entry)
-{
-    const char *word = strrchr(entry->cause, ' ');
-    dt_dis_id id;
-    if (word && word - entry->cause >= 3 && strncmp(word - 3, " by", 3) == 0 && strchr(word, ':') &&
-        dt_dis_id_parse(word + 1, &id, NULL) == DT_OK)
-        dt_text_copy(entry->shooter, sizeof entry->shooter, word + 1);
-}
-
-dt_status dt_history_entry_get(const dt_history *history, size_t number, dt_history_entry *entry)
-{
-    if (number >= history->label_count)
-        return DT_END;
-    const dt_label_place *place = &history->labels[number];
-    dt_reader in = dt_reader_over(history->bytes + place->at, history->sound_end - place->at);
-    dt_label label;
-    dt_label_get(&in, &label);
-    *entry = (dt_history_entry){place->time_us, (int64_t)label.made_us, place->remote, label.area};
-    dt_text_copy(entry->program, sizeof entry->program, label.program);
-    dt_text_copy(entry->cause, sizeof entry->cause, label.cause);
-    find_shooter(entry);
-    return DT_OK;
-}
+/* ---- Finding a time ---- */
 
 /* In an array whose elements each begin with a time. */
 static size_t count_until(const void *array, size_t count, size_t element_bytes, int64_t time_us)

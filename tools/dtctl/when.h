@@ -1,0 +1,46 @@
+/* Times in a history, as people type and read them. */
+#ifndef DTCTL_WHEN_H
+#define DTCTL_WHEN_H
+
+#include "util/field.h"
+
+#include <dt/history.h>
+
+typedef enum when_form {
+    WHEN_UNSET,
+    WHEN_ABSOLUTE,   /* microseconds since 1970; "now" and "ago" come to this */
+    WHEN_FROM_START, /* of the history */
+    WHEN_OF_DAY,     /* since local midnight, on the day that suits the history */
+    WHEN_END
+} when_form;
+
+typedef struct when {
+    when_form form;
+    int64_t us;
+} when;
+
+#define WHEN_HELP                                                                                  \
+    "A time T is 14:03:20 or 2031-05-17T14:03:20 (local, or with Z or +01:00), +90 or +1m30s\n"    \
+    "(from the start of the history), -5m (ago), start or end."
+
+#define TIME_OPTION(time)                                                                          \
+    {                                                                                              \
+        "time", .argument = "T", .parse = when_parse, .context = (time),                           \
+                .help = "as it was at 14:03:20, +90s from the start, or -5m ago"                   \
+    }
+
+/* A `parse` that stores a `when`. */
+dt_status when_parse(void *time, char *value, dt_error *error);
+
+int64_t when_resolve(when time, dt_history_span span);
+
+/* The same, for a time at which the ground is wanted: one before the history is refused. */
+dt_status when_within(when time, dt_history_span span, int64_t *time_us, dt_error *error);
+
+/* Each returns `text`. The first is in UTC, to the microsecond. The second is local, and rounded up
+ * to the millisecond, so that the ground at the time shown holds what happened at `time_us`. */
+#define TIME_TEXT_BYTES 48
+char *format_utc(char text[TIME_TEXT_BYTES], int64_t time_us);
+char *format_local(char text[TIME_TEXT_BYTES], int64_t time_us);
+
+#endif
