@@ -2,6 +2,7 @@
 
 #include "support/pdus.h"
 
+#include "util/bytes.h"
 #include "util/placement.h"
 
 static const char *const names[] = {"a", "b", "c"};
@@ -22,6 +23,9 @@ void drive_report(int port, driven vehicle)
                               type.specific,      type.extra};
     if (type.kind)
         memcpy(pdu.bytes + 20, fields, sizeof fields);
+    dt_store_be32(pdu.bytes + 140, vehicle.capabilities);
+    if (vehicle.part.parameter)
+        add_part(&pdu, vehicle.part.parameter, vehicle.part.value);
     site_send(port, pdu.bytes, pdu.size);
 }
 

@@ -12,6 +12,8 @@ typedef struct driven {
     dt_dis_type type;
     uint8_t algorithm;
     bool gone;
+    uint32_t capabilities;
+    dt_part part; /* articulated; a parameter of 0 is none */
 } driven;
 
 void drive_report(int port, driven vehicle);

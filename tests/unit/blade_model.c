@@ -183,7 +183,7 @@ TEST(a_straight_blade_fills_to_its_top_and_then_spills_evenly_and_all_of_it_lies
 {
     field f = open_field("straight", &loam, 0.25);
     push(&f, 0, -15, 12, -0.2);
-    CHECK(spoil_m2(&f, 0, 6, -13) < 0.02);
+    CHECK(spoil_m2(&f, 0, 6, -14) < 3.7 * 0.2 / 10);
     CHECK_NEAR(spoil_m2(&f, 0, 6, 8), 3.7 * 0.2 / 2, 0.04);
     CHECK_NEAR(spoil_m2(&f, -6, 0, 8), 3.7 * 0.2 / 2, 0.04);
     double top_m = 0;

@@ -54,6 +54,7 @@ static void take(dt_blade_stroke *s, uint32_t index, double depth_m, enum dt_hea
         units = dt_lesser(units, loose);
     int64_t firm = dt_greater(units - loose, 0);
     s->work.cut_m3 += dt_units_m(firm) * grid->spacing_m * grid->spacing_m;
+    s->fresh += firm;
     s->taken[place] += units + llround((double)firm * s->to.blade->swell);
     dt_stroke_move(s, index, -units);
 }
@@ -99,8 +100,11 @@ static void trim(dt_blade_stroke *s, const dt_stroke_post *post, double ramp_m,
                  enum dt_heap_place place)
 {
     double over_m = height_of(s, post) - ramp_m, loose_m = loose_of(s, post);
-    if (over_m > TRACE_M && over_m < loose_m + s->slope * s->grid->spacing_m)
-        take(s, post->index, fmin(over_m, loose_m), place);
+    if (over_m <= TRACE_M || over_m >= loose_m + s->slope * s->grid->spacing_m)
+        return;
+    if (place == DT_FRONT)
+        s->load_top_m = fmax(s->load_top_m, height_of(s, post) - post->floor_m);
+    take(s, post->index, fmin(over_m, loose_m), place);
 }
 
 /* Where the middle of the lane is first bare, or lower than the blade. */

@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-#define UPDATE_M 0.51
+#define UPDATE_M 0.5
 #define ATTEMPTS 4        /* the last does not ask that the ground be unchanged */
 #define MAX_RELIEF_M 8000 /* from the blade, so that heights fit */
 

@@ -12,6 +12,8 @@
 #define SLIDING_SWEEP 0.45 /* the tangent past which soil slides along steel */
 #define LEAST_HOLD 0.35    /* of its height that the sharpest V carries */
 #define OVERFULL 1.5       /* of the blade's height: soil is never lifted further */
+#define SPILL_POWER                                                                                \
+    5 /* the share of a cut that runs off the ends is the blade's fullness to this */
 #define BISECTIONS 10
 
 typedef struct heap {
@@ -40,41 +42,60 @@ static bool may_hold(const dt_blade_stroke *s, heap h, const dt_stroke_post *pos
     return (h.place == DT_RIGHT ? post->x : -post->x) > s->verges[h.place].out_m;
 }
 
-/* Of the tent, over a post. */
-static float room_of(const dt_blade_stroke *s, heap h, double crest_m, const dt_stroke_post *post)
+/* A heap with its crest at one height. The front one lies across the lane, and rises from the floor
+ * of the cut; a windrow's is a point. */
+typedef struct tent {
+    float across_m, least_across_m, along_m, squareness;
+    float crest_m, on_floor, slope;
+} tent;
+
+static tent tent_of(const dt_blade_stroke *s, heap h, double crest_m)
 {
-    double run_m = h.leans ? 0 : crest_m / s->slope, across_m, along_m, foot_m;
-    if (h.place == DT_FRONT) {
-        double half_m = s->to.half_width_m - TAPER * run_m;
-        across_m = fabsf(post->x) - (half_m > 0 ? half_m : 0);
-        across_m = across_m > 0 ? across_m : 0;
-        along_m = post->ahead_m * s->squareness - run_m;
-        foot_m = post->floor_m;
-    } else {
-        across_m = fabsf(post->x) - s->verges[h.place].out_m - run_m;
-        along_m = post->ahead_m;
-        foot_m = s->verges[h.place].height_m;
-    }
-    double tent_m = foot_m + crest_m - s->slope * sqrt(across_m * across_m + along_m * along_m);
-    double room_m = tent_m - dt_units_m(s->grid->heights[post->index]);
-    return room_m > 0 ? (float)room_m : 0;
+    double run_m = h.leans ? 0 : crest_m / s->slope;
+    if (h.place == DT_FRONT)
+        return (tent){.across_m = (float)fmax(0, s->to.half_width_m - TAPER * run_m),
+                      .along_m = (float)run_m,
+                      .squareness = (float)s->squareness,
+                      .crest_m = (float)crest_m,
+                      .on_floor = 1,
+                      .slope = (float)s->slope};
+    return (tent){.across_m = (float)(s->verges[h.place].out_m + run_m),
+                  .least_across_m = -INFINITY,
+                  .squareness = 1,
+                  .crest_m = (float)(s->verges[h.place].height_m + crest_m),
+                  .slope = (float)s->slope};
+}
+
+/* Between the ground and the tent; negative where the ground is higher. */
+static inline float room_of(const tent *t, const dt_stroke_post *post, const int32_t *heights)
+{
+    float across_m = fabsf(post->x) - t->across_m;
+    float along_m = post->ahead_m * t->squareness - t->along_m;
+    across_m = across_m > t->least_across_m ? across_m : t->least_across_m;
+    return t->crest_m + t->on_floor * post->floor_m -
+           (float)heights[post->index] * (float)DTDB_UNIT -
+           t->slope * sqrtf(across_m * across_m + along_m * along_m);
 }
 
 /* Of the first `count` posts, in units. */
 static double measure_room(const dt_blade_stroke *s, heap h, double crest_m, size_t count)
 {
+    const tent t = tent_of(s, h, crest_m);
     double sum_m = 0;
-    for (dt_stroke_post *post = s->posts; post < s->posts + count; post++)
-        sum_m += post->room_m = room_of(s, h, crest_m, post);
+    for (dt_stroke_post *post = s->posts; post < s->posts + count; post++) {
+        float room_m = room_of(&t, post, s->grid->heights);
+        sum_m += post->room_m = (room_m + fabsf(room_m)) / 2;
+    }
     return sum_m / DTDB_UNIT;
 }
 
 /* Moves the posts that the highest tent covers to the front of the list, and counts them. */
 static size_t gather(const dt_blade_stroke *s, heap h)
 {
+    const tent t = tent_of(s, h, h.highest_m);
     size_t count = 0;
     for (dt_stroke_post *post = s->posts; post < s->posts + s->count; post++) {
-        if (may_hold(s, h, post) && room_of(s, h, h.highest_m, post) > 0) {
+        if (may_hold(s, h, post) && room_of(&t, post, s->grid->heights) > 0) {
             dt_stroke_post first = s->posts[count];
             s->posts[count++] = *post;
             *post = first;
@@ -139,7 +160,10 @@ static void scatter(dt_blade_stroke *s, int64_t units)
 
 void dt_stroke_heap(dt_blade_stroke *s)
 {
-    int64_t spilt = pour(s, load_of(s), s->taken[DT_FRONT]);
+    heap load = load_of(s);
+    double fullness = fmin(1, s->load_top_m / load.highest_m);
+    int64_t spilt = llround((double)s->fresh * pow(fullness, SPILL_POWER));
+    spilt += pour(s, load, s->taken[DT_FRONT] - spilt);
     double lean = (s->verges[DT_RIGHT].sweep - s->verges[DT_LEFT].sweep) / SLIDING_SWEEP;
     int64_t right = llround((double)spilt * fmax(0, fmin(1, 0.5 + lean / 2)));
     int64_t left_over = pour(s, windrow_of(s, DT_LEFT), s->taken[DT_LEFT] + spilt - right);

@@ -5,7 +5,7 @@
 #include "util/rotation.h"
 
 #define LONGEST_PUSH_M 100
-#define STROKE_M 0.26 /* or the spacing, if that is more */
+#define STROKE_M 0.25 /* or the spacing, if that is more */
 #define LIFTED_AHEAD_M                                                                             \
     0.5                   /* the wedge of failing soil brings up a mine before the edge is there   \
                            */

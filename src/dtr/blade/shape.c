@@ -100,17 +100,6 @@ dt_status dt_blade_shape(dt_blade *blade, const dt_facet *facets, size_t count, 
     return centre(blade, high.z, error);
 }
 
-dt_station dt_blade_station(const dt_blade *blade, double x)
-{
-    double place = (x / blade->size.x + 0.5) * LAST;
-    if (place <= 0 || place >= LAST)
-        return blade->stations[place <= 0 ? 0 : LAST];
-    const dt_station *s = &blade->stations[(int)place];
-    double share = place - (int)place;
-    return (dt_station){s->y + share * (s[1].y - s->y), s->z + share * (s[1].z - s->z),
-                        s[share > 0.5].rake_deg};
-}
-
 dt_vector dt_blade_size(const dt_blade *blade)
 {
     return blade->size;

@@ -26,6 +26,16 @@ typedef struct dt_facet {
 dt_status dt_blade_shape(dt_blade *blade, const dt_facet *facets, size_t count, dt_error *error);
 
 /* Beyond an end it is that end. */
-dt_station dt_blade_station(const dt_blade *blade, double x);
+static inline dt_station dt_blade_station(const dt_blade *blade, double x)
+{
+    const int last = DT_BLADE_STATIONS - 1;
+    double place = (x / blade->size.x + 0.5) * last;
+    if (place <= 0 || place >= last)
+        return blade->stations[place <= 0 ? 0 : last];
+    const dt_station *s = &blade->stations[(int)place];
+    double share = place - (int)place;
+    return (dt_station){s->y + share * (s[1].y - s->y), s->z + share * (s[1].z - s->z),
+                        s[share > 0.5].rake_deg};
+}
 
 #endif

@@ -44,6 +44,8 @@ typedef struct dt_blade_stroke {
     size_t count;
 
     int64_t taken[3];  /* units of soil, by the dt_heap_place that they make for */
+    int64_t fresh;     /* of those, the firm soil that joins the load */
+    double load_top_m; /* over the edge, as the stroke found it */
     double crest_m[3]; /* how far from the blade each heap's crest came to lie; 0 for no heap */
     dt_blade_work work;
     dt_box changed;
