@@ -9,6 +9,8 @@
 /* Holds nothing, and adds nothing to a union. */
 #define DT_NO_RECT ((dt_rect){INFINITY, INFINITY, -INFINITY, -INFINITY})
 
+#define DT_EVERYWHERE ((dt_rect){-INFINITY, -INFINITY, INFINITY, INFINITY})
+
 static inline bool dt_rect_is_empty(dt_rect rect)
 {
     return !(rect.x0 <= rect.x1 && rect.y0 <= rect.y1);
