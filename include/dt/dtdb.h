@@ -77,6 +77,8 @@ typedef struct dtdb_spec {
     uint32_t max_tiles; /* of all layers together */
     uint32_t max_records;
     int32_t epsg; /* the code that the elevation came with, to label exports; or 0 */
+    const struct dt_solid *walls; /* see dt/solid.h; constant, and counted with elevation's base */
+    uint32_t wall_count;
 } dtdb_spec;
 
 dtdb_spec dtdb_spec_default(void);
@@ -158,12 +160,13 @@ typedef struct dtdb_sight_line {
 
 typedef struct dtdb_sight_result {
     bool blocked;
-    dt_point at;          /* where the line first enters the ground, or else its end */
+    dt_point at;          /* where the line first enters the ground or a solid, or else its end */
     double z, distance_m; /* of that place; the distance is along the line */
+    uint64_t solid;       /* the key of the solid that blocks it; 0 for the ground */
 } dtdb_sight_result;
 
-/* Follows the line over the elevation. Returns DT_OUTSIDE if an end is outside the extent, where
- * the ground is 0. */
+/* Follows the line over the elevation, and past solids or through their holes. Returns DT_OUTSIDE
+ * if an end is outside the extent, where the ground is 0. */
 dt_status dtdb_sight(const dtdb *db, const dtdb_sight_line *line, dtdb_sight_result *result,
                      dt_error *error);
 

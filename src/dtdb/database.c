@@ -48,6 +48,11 @@ static dt_status store_spec(const dtdb_spec *spec, const dtdb_layout *layout, ch
         DT_TRY(store_base(layer, &stored[id], (float *)base, error));
         base += dtdb_base_bytes(layer);
     }
+    if (spec->wall_count > 0 && !spec->walls)
+        return dt_fail(error, DT_INVALID, "the spec counts %u walls, and has none",
+                       spec->wall_count);
+    DT_TRY(dtdb_walls_store(spec->walls, spec->wall_count, memory + layout->walls,
+                            &stored[DTDB_ELEVATION].base_hash, error));
 
     dtdb_header *header = (dtdb_header *)memory;
     header->format = DTDB_FORMAT;
@@ -60,6 +65,7 @@ static dt_status store_spec(const dtdb_spec *spec, const dtdb_layout *layout, ch
     header->max_tiles = spec->max_tiles;
     header->max_records = spec->max_records;
     header->epsg = spec->epsg;
+    header->wall_count = spec->wall_count;
     DTDB_POKE(header->version, 1);
     DTDB_RELEASE(header->magic, DTDB_MAGIC);
     return DT_OK;
@@ -99,7 +105,8 @@ static void load_spec(dtdb *db, uint32_t layer_count)
                            .texture_scale_t = header->texture_scale_t,
                            .max_tiles = header->max_tiles,
                            .max_records = header->max_records,
-                           .epsg = header->epsg};
+                           .epsg = header->epsg,
+                           .wall_count = header->wall_count};
     static const float not_found_yet;
     for (dtdb_layer_id id = 0; id < layer_count; id++) {
         const dtdb_stored_layer *stored = &stored_layers(db)[id];
@@ -176,6 +183,8 @@ static dt_status find_parts(dtdb *db, size_t bytes, dt_error *error)
     db->record_mask = layout.record_bucket_count - 1;
     db->record_heads = (void *)(memory + layout.record_heads);
     db->record_data = (void *)(memory + layout.record_data);
+    db->walls = dtdb_walls_attach(memory + layout.walls, db->spec.wall_count);
+    db->spec.walls = db->walls.solids;
 
     const char *base = memory + layout.bases;
     for (dtdb_layer_id id = 0; id < db->spec.layer_count; id++) {

@@ -4,6 +4,7 @@
 #define DTDB_DATABASE_H
 
 #include "dtdb/memory.h"
+#include "dtdb/solids/walls.h"
 #include "dtdb/surface.h"
 
 /* The largest magnitude of a base post or a written value. Differences of these stay finite. */
@@ -62,6 +63,7 @@ struct dtdb {
     dtdb_record_data *record_data;
     dtdb_word *records_by_name, *records_by_cell;
     uint32_t record_mask;
+    dtdb_walls walls;
 
     atomic_bool abandoned;
     bool writable;

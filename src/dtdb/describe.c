@@ -148,6 +148,8 @@ void dtdb_dump(const dtdb *db, FILE *out)
     }
     for (dtdb_layer_id id = 0; id < spec->layer_count; id++)
         dump_layer(db, id, out);
+    if (spec->wall_count > 0)
+        fprintf(out, "walls       %u\n", spec->wall_count);
     dtdb_usage usage = dtdb_usage_now(db);
     fprintf(out, "tiles       %u of %u\n", usage.tiles, spec->max_tiles);
     fprintf(out, "records     %u of %u\n", usage.records, spec->max_records);

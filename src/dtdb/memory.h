@@ -2,8 +2,9 @@
  * The one writer writes every field. README.md has the rules for those that are atomic.
  *
  * The parts lie in this order, each on a 64-byte boundary: the header, the layers, their bases, the
- * tiles' buckets, freeing times, heads and words, and the records' two tables of buckets, heads and
- * data. Their offsets follow from the header and the layers, so none is stored. */
+ * walls, the tiles' buckets, freeing times, heads and words, and the records' two tables of
+ * buckets, heads and data. Their offsets follow from the header and the layers, so none is stored.
+ */
 #ifndef DTDB_MEMORY_H
 #define DTDB_MEMORY_H
 
@@ -12,7 +13,7 @@
 #include <stdatomic.h>
 
 #define DTDB_MAGIC UINT64_C(0x4454444247524E44) /* "DTDBGRND" */
-#define DTDB_FORMAT 1
+#define DTDB_FORMAT 2
 
 /* A stored tile repeats the first column and row of its neighbours to the east and north, so that
  * every cell lies within one tile. */
@@ -51,7 +52,9 @@ typedef struct dtdb_header {
 
     _Atomic uint64_t record_links; /* a sequence for all the records' chains */
     _Atomic uint32_t records_at_level[DTDB_RECORD_LEVELS];
-    char gap_3[56];
+    char gap_3[52];
+
+    uint32_t wall_count; /* constant */
 } dtdb_header;
 
 typedef struct dtdb_stored_layer {

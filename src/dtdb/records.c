@@ -3,6 +3,7 @@
  * The cells of level 0 are 4 m wide, and those of each next level four times as wide. A record is
  * kept in the cell of its south-west corner, at the lowest level where it reaches no further than
  * the next cell. So a search looks at a few cells of each level in use, whatever the sizes.
+ * Solids are few, and every sight line looks for them, so they are all in the one top cell.
  * Rules 7 and 8 of README.md apply. */
 #include "dtdb/records.h"
 
@@ -14,6 +15,7 @@
 #define FINEST_CELL_M 4.0
 #define MAX_CANDIDATES 4096
 #define MAX_FETCHED 64
+#define TOP_LEVEL (DTDB_RECORD_LEVELS - 1)
 
 /* ---- Names and cells ---- */
 
@@ -61,10 +63,15 @@ static uint64_t cell_name(unsigned level, uint32_t x, uint32_t y)
     return (uint64_t)level << 60 | (uint64_t)y << 30 | x;
 }
 
-static uint64_t cell_of(const dtdb *db, dt_rect box)
+static unsigned lowest_level(uint32_t kind)
 {
-    cells finest = finest_cells(db, box);
-    for (unsigned level = 0;; level++) {
+    return kind == DT_SOLID_KIND ? TOP_LEVEL : 0;
+}
+
+static uint64_t cell_of(const dtdb *db, const dtdb_record *record)
+{
+    cells finest = finest_cells(db, record->box);
+    for (unsigned level = lowest_level(record->kind);; level++) {
         cells span = at_level(finest, level);
         if (span.x1 - span.x0 <= 1 && span.y1 - span.y0 <= 1)
             return cell_name(level, span.x0, span.y0);
@@ -220,7 +227,7 @@ static bool gather(search *s, uint32_t highest)
         uint64_t links = DTDB_ACQUIRE(header->record_links);
         s->steps_left = highest;
         s->count = 0;
-        for (unsigned level = 0; level < DTDB_RECORD_LEVELS; level++)
+        for (unsigned level = lowest_level(s->kind); level < DTDB_RECORD_LEVELS; level++)
             if (DTDB_PEEK(header->records_at_level[level]) > 0 &&
                 !gather_level(s, level, at_level(finest, level)))
                 return false;
@@ -241,6 +248,8 @@ dt_status dtdb_records(const dtdb *db, uint32_t kind, dt_rect rect,
     uint32_t highest = DTDB_ACQUIRE(db->header->records.highest);
     if (highest > db->spec.max_records)
         return DT_DAMAGED;
+    if (highest == 0)
+        return DT_OK;
 
     uint32_t candidates[MAX_CANDIDATES];
     search s = {db, kind, rect, visit, context, .candidates = candidates};
@@ -350,7 +359,7 @@ void dtdb_record_commit(dtdb *db, const dtdb_record *record)
         free_record(db, number);
     } else {
         copy_in(db, number, record);
-        enter_cell(db, number, cell_of(db, record->box));
+        enter_cell(db, number, cell_of(db, record));
     }
     dtdb_write_end(sequence);
     dtdb_write_end(links);

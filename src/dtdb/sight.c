@@ -215,6 +215,17 @@ static void clip(const sighting *s, double *enter, double *leave)
         *enter = *leave = 1;
 }
 
+/* From the start as far as `end`. */
+static dt_status follow_ground(sighting *s, double end, dt_error *error)
+{
+    double enter, leave;
+    clip(s, &enter, &leave);
+    follow_outside(s, 0, fmin(enter, end));
+    DT_TRY(follow_inside(s, enter, fmin(leave, end), error));
+    follow_outside(s, leave, end);
+    return DT_OK;
+}
+
 static dt_status end_height(const dtdb *db, dt_point at, double height_m, double *z, bool *outside,
                             dt_error *error)
 {
@@ -238,7 +249,7 @@ dt_status dtdb_sight(const dtdb *db, const dtdb_sight_line *line, dtdb_sight_res
                      dt_error *error)
 {
     *result = (dtdb_sight_result){0};
-    double from_z, to_z, enter, leave;
+    double from_z, to_z;
     bool outside = false;
     DT_TRY(end_height(db, line->from, line->from_height_m, &from_z, &outside, error));
     DT_TRY(end_height(db, line->to, line->to_height_m, &to_z, &outside, error));
@@ -249,15 +260,20 @@ dt_status dtdb_sight(const dtdb *db, const dtdb_sight_line *line, dtdb_sight_res
                   .z = from_z,
                   .rise = to_z - from_z,
                   .id.layer = DTDB_ELEVATION};
-    clip(&s, &enter, &leave);
-    follow_outside(&s, 0, enter);
-    DT_TRY(follow_inside(&s, enter, leave, error));
-    follow_outside(&s, leave, 1);
+    dt_solid_hit hit;
+    dt_status status = dt_solids_ray(db, (double[]){line->from.x, line->from.y, from_z},
+                                     (double[]){line->to.x, line->to.y, to_z}, &hit);
+    if (status != DT_OK)
+        return dt_fail(error, status, "cannot read the ground: %s", dt_status_text(status));
+    double length_m = hypot(hypot(s.way[0], s.way[1]), s.rise);
+    double end = !hit.key ? 1 : length_m > 0 ? hit.distance_m / length_m : 0;
+    DT_TRY(follow_ground(&s, end, error));
 
-    double t = s.blocked ? s.blocked_at : 1;
-    *result = (dtdb_sight_result){.blocked = s.blocked,
-                                  .at = s.blocked ? point_at(&s, t) : line->to,
+    double t = s.blocked ? s.blocked_at : end;
+    *result = (dtdb_sight_result){.blocked = s.blocked || hit.key,
+                                  .at = s.blocked || hit.key ? point_at(&s, t) : line->to,
                                   .z = s.z + t * s.rise,
-                                  .distance_m = t * hypot(hypot(s.way[0], s.way[1]), s.rise)};
+                                  .distance_m = t * length_m,
+                                  .solid = s.blocked ? 0 : hit.key};
     return outside ? dtdb_fail_outside(db, "the sight line reaches", error) : DT_OK;
 }

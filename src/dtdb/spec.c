@@ -53,6 +53,9 @@ static dt_status check_whole(const dtdb_spec *spec, dt_error *error)
     if (spec->max_tiles > MAX_CAPACITY || spec->max_records > MAX_CAPACITY)
         return dt_fail(error, DT_INVALID, "max_tiles and max_records may each be %u at most",
                        MAX_CAPACITY);
+    if (spec->wall_count > DTDB_MAX_WALLS)
+        return dt_fail(error, DT_INVALID, "a database has at most %u walls, not %u", DTDB_MAX_WALLS,
+                       spec->wall_count);
     return DT_OK;
 }
 
@@ -137,6 +140,7 @@ dt_status dtdb_spec_lay_out(const dtdb_spec *spec, dtdb_layout *layout, dt_error
         end += dtdb_base_bytes(&spec->layers[id]);
     }
 
+    layout->walls = take(&end, dtdb_walls_bytes(spec->wall_count), 1);
     layout->bucket_count = buckets_for(spec->max_tiles);
     layout->buckets = take(&end, layout->bucket_count, sizeof(dtdb_word));
     layout->freed = take(&end, layout->bucket_count, sizeof(uint64_t));

@@ -6,7 +6,7 @@
 
 /* Offsets from the start of the memory. */
 typedef struct dtdb_layout {
-    size_t layers, bases;
+    size_t layers, bases, walls;
     size_t buckets, freed, heads, words;
     size_t records_by_name, records_by_cell, record_heads, record_data;
     size_t bytes;

@@ -34,6 +34,7 @@ dt_status dt_slump_ground_open(dt_slump_ground *ground, const dtdb *db,
     ground->loose = DT_NO_LAYER;
     spec.layers = &(dtdb_layer){"loose", .detail_spacing_m = ground->spacing_m};
     spec.layer_count = 1;
+    spec.wall_count = 0;
     return dtdb_create(&spec, NULL, 0, &ground->own_loose, error);
 }
 
