@@ -66,6 +66,11 @@ typedef struct dt_holed_solid {
     dt_hole holes[DT_SOLID_MAX_HOLES];
 } dt_holed_solid;
 
+/* Reads GeoJSON as walls that stand on the spec's base elevation, for its `walls`. Free them with
+ * free(). dtdb_spec_load does this for a structures_file. */
+dt_status dt_walls_read(const char *path, const dtdb_spec *spec, const dt_observer *observer,
+                        dt_solid **walls, uint32_t *count, dt_error *error);
+
 /* ---- Records ---- */
 
 #define DT_SOLID_KIND 30
@@ -147,15 +152,15 @@ dt_status dt_solids_ray(const dtdb *db, const double from[3], const double to[3]
                         dt_solid_hit *hit);
 
 /* Something that moves over the standing surface, such as a vehicle. */
-typedef struct dt_body {
+typedef struct dt_mover {
     double width_m, height_m;
     double step_m; /* it rides over whatever is no higher than this */
-} dt_body;
+} dt_mover;
 
 /* Where the body's front, whose middle goes from `from` to `to`, first meets a wall. It passes
  * through an opening that clears it. The distance is how far the front gets, and the normal is
  * level and faces the body. */
-dt_status dt_solids_sweep(const dtdb *db, const dt_body *body, dt_point from, dt_point to,
+dt_status dt_solids_sweep(const dtdb *db, const dt_mover *body, dt_point from, dt_point to,
                           dt_solid_hit *hit);
 
 #ifdef __cplusplus

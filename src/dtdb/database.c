@@ -51,8 +51,9 @@ static dt_status store_spec(const dtdb_spec *spec, const dtdb_layout *layout, ch
     if (spec->wall_count > 0 && !spec->walls)
         return dt_fail(error, DT_INVALID, "the spec counts %u walls, and has none",
                        spec->wall_count);
-    DT_TRY(dtdb_walls_store(spec->walls, spec->wall_count, memory + layout->walls,
-                            &stored[DTDB_ELEVATION].base_hash, error));
+    DT_TRY(dtdb_walls_store(spec->walls, spec->wall_count, memory + layout->walls, error));
+    uint64_t *hash = &stored[DTDB_ELEVATION].base_hash;
+    *hash = dtdb_walls_hash(*hash, spec->walls, spec->wall_count);
 
     dtdb_header *header = (dtdb_header *)memory;
     header->format = DTDB_FORMAT;

@@ -159,8 +159,8 @@ static void read_options(plan *p, int argc, char **argv)
          .parse = parse_terrain, .context = p},
         {"flat", .argument = "WxH", .help = "level ground of this many metres, from (0, 0)",
          .parse = parse_flat, .context = &p->flat},
-        {"like", .argument = "SITE", .help = "that site's base, grids and tables, bit for bit",
-         .text = &p->like},
+        {"like", .argument = "SITE",
+         .help = "that site's base, grids, buildings and tables, bit for bit", .text = &p->like},
         DT_IMPORT_OPTIONS(&p->import),
         {"detail", .argument = "M", .help = "the spacing of changes to the ground (0.25)",
          .real = &p->detail_m, .min = 0.001, .max = 1e5, .given = &shapes_ground},
@@ -170,6 +170,8 @@ static void read_options(plan *p, int argc, char **argv)
          .parse = parse_soil, .context = &p->soil_number, .given = &shapes_ground},
         {"layer", .argument = "NAME=FILE", .help = "a layer from a file, such as a soil map",
          .parse = parse_layer, .context = p, .given = &shapes_ground},
+        {"structures", .argument = "FILE", .help = "walls and buildings, as GeoJSON",
+         .text = &p->structures, .given = &shapes_ground},
         {"max-tiles", .argument = "N", .help = "room for changes, in tiles of 16 by 16 posts",
          .integer = &p->max_tiles, .min = 1, .max = 1 << 30, .given = &shapes_ground},
         {"geoid-offset", .argument = "M", .help = "ellipsoid height minus terrain height (0)",
@@ -256,10 +258,9 @@ dt_status init_write(plan *p, const char *name, dt_buffer *text, dt_error *error
     return status;
 }
 
-dt_status init_copy(plan *p, const char *name, dt_error *error)
+dt_status init_copy_from(plan *p, const char *from, const char *name, dt_error *error)
 {
-    char from[DT_PATH_BYTES], to[DT_PATH_BYTES];
-    DT_TRY(dt_path_join(from, p->like, name, error));
+    char to[DT_PATH_BYTES];
     DT_TRY(init_claim(p, name, to, error));
     FILE *source = fopen(from, "rb");
     if (!source)
@@ -275,6 +276,13 @@ dt_status init_copy(plan *p, const char *name, dt_error *error)
     }
     fclose(source);
     return status;
+}
+
+dt_status init_copy(plan *p, const char *name, dt_error *error)
+{
+    char from[DT_PATH_BYTES];
+    DT_TRY(dt_path_join(from, p->like, name, error));
+    return init_copy_from(p, from, name, error);
 }
 
 /* The latest first, so that each folder is empty when its turn comes. */

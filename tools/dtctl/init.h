@@ -30,7 +30,7 @@ typedef struct plan {
     const char *terrain_files[MAX_TERRAIN_FILES];
     size_t terrain_file_count;
     dt_point flat;
-    const char *like;
+    const char *like, *structures;
     dtdb_import import;
     file_layer layers[MAX_FILE_LAYERS];
     size_t layer_count;
@@ -64,6 +64,9 @@ dt_status init_write_ground(plan *p, dt_error *error);
 
 /* The services' and the DTRs' configuration files, and their tables. */
 dt_status init_write_configs(plan *p, dt_error *error);
+
+/* Makes the new file `name` a copy of the file at `from`. */
+dt_status init_copy_from(plan *p, const char *from, const char *name, dt_error *error);
 
 /* Copies one of the files of the site `like`. */
 dt_status init_copy(plan *p, const char *name, dt_error *error);

@@ -22,6 +22,13 @@ static const char crater_config[] = "CRATER_CONFIG_FILE\n"
                                     "detonations     detonations.txt\n"
                                     "soils           soils.txt\n";
 
+static const char breach_config[] = "BREACH_CONFIG_FILE\n"
+                                    "# breachDTR; docs/buildings.md describes the settings.\n\n"
+                                    "debug           0\n"
+                                    "default_tnt_kg  5\n"
+                                    "munitions       munitions.txt\n"
+                                    "materials       materials.txt\n";
+
 static const char arrival_config[] =
     "ARRIVAL_CONFIG_FILE\n"
     "# DTRs to start when a kind of entity first appears; see docs/writing-a-dtr.md.\n\n"
@@ -70,8 +77,8 @@ static const char fluid_config[] = "FLUID_DTR_CONFIG_FILE\n"
                                    "munitions     munitions.txt\n"
                                    "detonations   detonations.txt\n";
 
-static const char *const dtr_tables[] = {"vehicles.txt", "blades.txt", "munitions.txt",
-                                         "detonations.txt", "soils.txt"};
+static const char *const dtr_tables[] = {"vehicles.txt",    "blades.txt",    "munitions.txt",
+                                         "detonations.txt", "materials.txt", "soils.txt"};
 
 static void put_keys(const plan *p, const char *service, dt_buffer *text)
 {
@@ -203,6 +210,7 @@ dt_status init_write_configs(plan *p, dt_error *error)
             if (strcmp(table->name, dtr_tables[i]) == 0)
                 DT_TRY(write_or_copy(p, table->name, table->text, error));
     DT_TRY(write_or_copy(p, "crater.cfg", crater_config, error));
+    DT_TRY(write_or_copy(p, "breach.cfg", breach_config, error));
     DT_TRY(write_arrival_config(p, error));
     DT_TRY(write_or_copy(p, "soil.cfg", soil_config, error));
     DT_TRY(write_or_copy(p, "thermal.cfg", thermal_config, error));

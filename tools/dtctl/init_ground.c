@@ -6,7 +6,12 @@
 #include "util/log.h"
 #include "util/text.h"
 
+#include <dt/solid.h>
+
+#include <stdlib.h>
+
 #define BASE_FILE "terrain.dtg"
+#define STRUCTURES_FILE "structures.geojson"
 
 typedef struct attribute {
     const char *name, *about, *merge;
@@ -169,7 +174,8 @@ static dt_status write_layers(plan *p, dt_buffer *text, dt_error *error)
 
 static bool names_a_data_file(const setting *s)
 {
-    return dt_name_equal(s->name, "elevation_data_file") || dt_name_equal(s->name, "data_file");
+    return dt_name_equal(s->name, "elevation_data_file") || dt_name_equal(s->name, "data_file") ||
+           dt_name_equal(s->name, "structures_file");
 }
 
 /* A file outside that site is shared and not copied. */
@@ -201,6 +207,26 @@ static dt_status copy_ground(plan *p, dt_error *error)
 
 /* ---- The whole ---- */
 
+/* They are tried on the ground first, so that a fault names the user's file and not the copy. */
+static dt_status add_structures(plan *p, const dtdb_spec *ground, const char *config_path,
+                                dt_error *error)
+{
+    dt_solid *walls;
+    uint32_t count;
+    DT_TRY(dt_walls_read(p->structures, ground, dt_log_observer(), &walls, &count, error));
+    free(walls);
+    DT_TRY(init_copy_from(p, p->structures, STRUCTURES_FILE, error));
+    dt_buffer text = {0};
+    dt_status status = dt_file_read(config_path, SIZE_MAX / 2, &text, error);
+    dt_put_format(&text, "\n# The buildings; see docs/buildings.md.\n%-21s %s\n", "structures_file",
+                  STRUCTURES_FILE);
+    if (status == DT_OK)
+        status = text.failed ? dt_fail_memory(error)
+                             : dt_file_write(config_path, text.data, text.size, error);
+    dt_buffer_free(&text);
+    return status;
+}
+
 /* Reading it back shows that a service could. */
 static dt_status read_back(plan *p, dt_error *error)
 {
@@ -210,6 +236,8 @@ static dt_status read_back(plan *p, dt_error *error)
     DT_TRY(dt_path_join(path, p->site, "dtdb.cfg", error));
     DT_TRY(dtdb_spec_load(path, dt_log_observer(), &spec, error));
     dt_status status = dtdb_spec_size(spec, &bytes, error);
+    if (status == DT_OK && p->structures)
+        status = add_structures(p, spec, path, error);
     p->extent = spec->extent;
     p->placement = spec->placement;
     dtdb_spec_free(spec);

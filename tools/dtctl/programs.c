@@ -14,6 +14,7 @@ const program known_programs[] = {
     {"entityServ", "eserv.cfg", "ESERV_CONFIG_FILE", true},
     {"fluidServ", "fserv.cfg", "FSERV_CONFIG_FILE", true},
     {"craterDTR", "crater.cfg", "CRATER_CONFIG_FILE", false},
+    {"breachDTR", "breach.cfg", "BREACH_CONFIG_FILE", false},
     {"arrivalDTR", "arrival.cfg", "ARRIVAL_CONFIG_FILE", false},
     {"soilDTR", "soil.cfg", "SOIL_CONFIG_FILE", false},
     {"thermalDTR", "thermal.cfg", "THERMAL_CONFIG_FILE", false},

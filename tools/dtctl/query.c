@@ -5,6 +5,8 @@
 #include "util/rect.h"
 #include "util/text.h"
 
+#include <dt/solid.h>
+
 #include <inttypes.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -125,6 +127,14 @@ int command_query(int argc, char **argv)
     return exit_status(status, &error);
 }
 
+static const char *blocker_of(const dtdb *ground, uint64_t key)
+{
+    dt_holed_solid blocker;
+    if (dt_solid_get(ground, key, &blocker) != DT_OK)
+        return "";
+    return blocker.solid.use == DT_SOLID_WALL ? ", by a wall" : ", by a bridge";
+}
+
 static dt_status print_sight(const dtdb *ground, const dtdb_sight_line *line, dt_error *error)
 {
     dtdb_sight_result result;
@@ -135,8 +145,8 @@ static dt_status print_sight(const dtdb *ground, const dtdb_sight_line *line, dt
     else
         DT_TRY(status);
     if (result.blocked)
-        printf("blocked at %.3f %.3f %.3f, %.3f m along\n", result.at.x, result.at.y, result.z,
-               result.distance_m);
+        printf("blocked at %.3f %.3f %.3f, %.3f m along%s\n", result.at.x, result.at.y, result.z,
+               result.distance_m, blocker_of(ground, result.solid));
     else
         puts("clear");
     return DT_OK;

@@ -4,6 +4,7 @@
 #include "util/clock.h"
 #include "util/hash.h"
 #include "util/placement.h"
+#include "util/rotation.h"
 #include "util/text.h"
 
 #include <limits.h>
@@ -12,8 +13,12 @@
 static const dt_dis_type usual_munition = {DT_KIND_MUNITION, 9, 225, 2, 14, 2, 0};
 enum {
     HIGH_EXPLOSIVE = 1000,
-    CONTACT = 1000
+    CONTACT = 1000,
+    BUILDING_HIT = 19
 };
+
+#define MUZZLE_HEIGHT_M 1.5
+#define IMPACT_SPEED_MPS 300
 
 typedef struct shot {
     place where;
@@ -80,6 +85,7 @@ enum mode {
 
 typedef struct barrage {
     shot shot;
+    place from; /* of a round that is fired along a straight line */
     int mode, result, count, seed;
     double radius_m, rate_hz, seconds;
 } barrage;
@@ -89,19 +95,44 @@ static dt_status parse_result(void *result, char *text, dt_error *error)
     static const struct {
         const char *name;
         int result;
-    } names[] = {{"ground", DT_RESULT_GROUND_IMPACT},
-                 {"entity", DT_RESULT_ENTITY_IMPACT},
-                 {"air", DT_RESULT_AIR_BURST},
-                 {"water", DT_RESULT_WATER_IMPACT},
-                 {"dud", DT_RESULT_DUD}};
+    } names[] = {{"ground", DT_RESULT_GROUND_IMPACT}, {"entity", DT_RESULT_ENTITY_IMPACT},
+                 {"building", BUILDING_HIT},          {"air", DT_RESULT_AIR_BURST},
+                 {"water", DT_RESULT_WATER_IMPACT},   {"dud", DT_RESULT_DUD}};
     int64_t number = -1;
     for (size_t i = 0; i < DT_COUNT(names); i++)
         if (dt_name_equal(text, names[i].name))
             number = names[i].result;
     if (number < 0 && (!dt_parse_integer(text, &number) || number < 0 || number > UINT8_MAX))
-        return dt_fail(error, DT_INVALID,
-                       "\"%s\" is not ground, entity, air, water, dud or a number up to 255", text);
+        return dt_fail(
+            error, DT_INVALID,
+            "\"%s\" is not ground, entity, building, air, water, dud or a number up to 255", text);
     *(int *)result = (int)number;
+    return DT_OK;
+}
+
+/* Moves the detonation back along the line of fire, to the first wall or hill in the way. */
+static dt_status fly(source *s, place from, dt_detonation *detonation)
+{
+    if (!s->terrain)
+        return dt_fail(&s->error, DT_GONE, "--from needs the terrain service; start terrainServ");
+    dt_vector start = position_of(s, from), end = detonation->position;
+    start.z += from.has_z ? 0 : MUZZLE_HEIGHT_M;
+    const dtdb_sight_line line = {{start.x, start.y},
+                                  {end.x, end.y},
+                                  start.z - source_ground(s, start.x, start.y),
+                                  end.z - source_ground(s, end.x, end.y)};
+    dtdb_sight_result met;
+    dt_status status = dtdb_sight(dt_terrain_ground(s->terrain), &line, &met, &s->error);
+    if (status != DT_OK && status != DT_OUTSIDE)
+        return status;
+    dt_vector way = dt_difference(end, start);
+    if (dt_length(way) > 0)
+        detonation->velocity = dt_scaled(way, IMPACT_SPEED_MPS / dt_length(way));
+    detonation->position = (dt_vector){met.at.x, met.at.y, met.z};
+    if (met.solid && detonation->result == DT_RESULT_GROUND_IMPACT)
+        detonation->result = BUILDING_HIT;
+    else if (!met.blocked && detonation->result == DT_RESULT_GROUND_IMPACT && line.to_height_m > 0)
+        detonation->result = DT_RESULT_DETONATION;
     return DT_OK;
 }
 
@@ -119,6 +150,8 @@ static dt_status detonate_one(source *s, const barrage *b, uint64_t *random)
                                 .descriptor = descriptor_of(&b->shot),
                                 .result = (uint8_t)b->result,
                                 .position = position_of(s, where)};
+    if (b->from.given)
+        DT_TRY(fly(s, b->from, &detonation));
     DT_TRY(dt_entities_write_detonation(s->entities, &detonation, &s->error));
     report("detonation", detonation.event, detonation.position);
     return DT_OK;
@@ -147,8 +180,10 @@ int detonate_main(int argc, char **argv)
     const dt_field options[] = {
         SOURCE_OPTIONS(&s),
         SHOT_OPTIONS(&b.shot),
+        {"from", .argument = "X,Y[,Z]", .parse = parse_place, .context = &b.from,
+         .help = "fire from here (1.5 m up without Z): it bursts on the first wall or hill"},
         {"result", .argument = "RESULT", .parse = parse_result, .context = &b.result,
-         .help = "ground (the default), entity, air, water, dud, or DIS's number"},
+         .help = "ground (the default), entity, building, air, water, dud, or DIS's number"},
         {"mode", .integer = &b.mode, .choices = modes, .given = &has_mode,
          .help = "one; many within the radius; or many at one place"},
         {"radius", .argument = "M", .real = &b.radius_m, .max = 1e6, .given = &has_radius,

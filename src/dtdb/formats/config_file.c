@@ -4,6 +4,8 @@
 #include "util/config.h"
 #include "util/raster_options.h"
 
+#include <dt/solid.h>
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -45,6 +47,8 @@ typedef struct spec_loader {
     dt_placement zone;
     double geoid_offset_m;
     bool has_geoid_offset;
+    char structures[DT_PATH_BYTES];
+    unsigned structures_line;
 } spec_loader;
 
 /* ---- Settings ---- */
@@ -188,6 +192,7 @@ static dt_status read_settings(spec_loader *loader, dt_error *error)
         {"utm_zone", NOTED(&loader->zone_line, {.parse = parse_zone, .context = &loader->zone})},
         {"geoid_offset", .real = &loader->geoid_offset_m, .min = -1e4, .max = 1e4,
          .given = &loader->has_geoid_offset},
+        {"structures_file", NOTED(&loader->structures_line, {.path = loader->structures})},
         {"detail_spacing", OF_ELEVATION(DETAIL)},
         {"elevation_data_file", OF_ELEVATION(FILE_NAME)},
         {"elevation_constant", OF_ELEVATION(CONSTANT)},
@@ -363,6 +368,18 @@ static bool load_ground(spec_loader *loader, dtdb_layer *layer, dtdb_raster *gro
     return stated || base.posts;
 }
 
+static void load_walls(spec_loader *loader)
+{
+    char path[DT_PATH_BYTES];
+    dt_solid *walls = NULL;
+    dt_error fault;
+    if (dt_path_beside(path, loader->config.path, loader->structures, &fault) != DT_OK ||
+        dt_walls_read(path, loader->spec, loader->config.observer, &walls,
+                      &loader->spec->wall_count, &fault) != DT_OK)
+        dt_config_fault(&loader->config, loader->structures_line, "%s", fault.message);
+    loader->spec->walls = walls;
+}
+
 static dt_status load_layers(spec_loader *loader, dt_error *error)
 {
     dtdb_layer *layers = calloc(loader->count + 1, sizeof *layers);
@@ -394,6 +411,8 @@ static dt_status load_layers(spec_loader *loader, dt_error *error)
     dt_error fault;
     if (loader->config.faults == 0 && dtdb_spec_size(loader->spec, &bytes, &fault) != DT_OK)
         dt_config_fault(&loader->config, 0, "%s", fault.message);
+    if (loader->config.faults == 0 && loader->structures_line)
+        load_walls(loader);
     return dt_config_verdict(&loader->config, error);
 }
 
@@ -426,5 +445,6 @@ void dtdb_spec_free(dtdb_spec *spec)
     for (uint32_t i = 0; i < spec->layer_count; i++)
         free((void *)spec->layers[i].posts);
     free((void *)spec->layers);
+    free((void *)spec->walls);
     free(spec);
 }

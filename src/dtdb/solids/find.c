@@ -1,6 +1,8 @@
 /* The solids of a database, walls and records alike; and the surface that one stands on. */
 #include "dtdb/database.h"
 
+#include "util/rect.h"
+
 dt_status dt_solid_get(const dtdb *db, uint64_t key, dt_holed_solid *holed)
 {
     if (key - 1 < db->walls.count) {
@@ -77,7 +79,7 @@ dt_status dt_standing_surface(const dtdb *db, dt_point at, double ceiling_z, dou
         return status;
     footing f = {at, ceiling_z, ground_z, 0};
     search s = {db, step_onto, &f, DT_OK, false};
-    DT_TRY(dtdb_laid_solids(db, (dt_rect){at.x, at.y, at.x, at.y}, offer, &s));
+    DT_TRY(dtdb_laid_solids(db, dt_rect_around(at, 0), offer, &s));
     DT_TRY(s.status);
     *z = f.z;
     if (deck)

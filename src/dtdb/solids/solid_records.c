@@ -131,8 +131,7 @@ dt_status dtdb_holes_read(const dtdb *db, dt_holed_solid *holed)
 {
     dt_point middle = dt_solid_slice(&holed->solid, dt_solid_length_m(&holed->solid) / 2).at;
     holed->hole_count = 0;
-    DT_TRY(dtdb_records(db, DT_HOLE_KIND, (dt_rect){middle.x, middle.y, middle.x, middle.y},
-                        add_hole, holed));
+    DT_TRY(dtdb_records(db, DT_HOLE_KIND, dt_rect_around(middle, 0), add_hole, holed));
     if (holed->hole_count > 1)
         qsort(holed->holes, holed->hole_count, sizeof *holed->holes, compare_holes);
     return DT_OK;

@@ -154,8 +154,14 @@ static uint64_t hash_wall(uint64_t hash, const dt_solid *wall)
     return dt_hash_add(dt_hash_add(hash, dt_double_bits(wall->width_m)), wall->material);
 }
 
-dt_status dtdb_walls_store(const dt_solid *solids, uint32_t count, void *memory, uint64_t *hash,
-                           dt_error *error)
+uint64_t dtdb_walls_hash(uint64_t hash, const dt_solid *solids, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        hash = hash_wall(hash, &solids[i]);
+    return hash;
+}
+
+dt_status dtdb_walls_store(const dt_solid *solids, uint32_t count, void *memory, dt_error *error)
 {
     if (count == 0)
         return DT_OK;
@@ -170,7 +176,6 @@ dt_status dtdb_walls_store(const dt_solid *solids, uint32_t count, void *memory,
         }
         stored[i] = solids[i];
         stored[i].key = i + 1;
-        *hash = hash_wall(*hash, &solids[i]);
     }
     *grid = grid_for(stored, count);
     dtdb_walls walls = dtdb_walls_attach(memory, count);
@@ -188,7 +193,7 @@ static uint32_t end_of(const dtdb_walls *walls, uint32_t bucket)
 
 static bool box_meets(const dt_solid *wall, dt_rect rect)
 {
-    return !dt_rect_is_empty(dt_rect_intersection(dt_solid_box(wall), rect));
+    return dt_rects_meet(dt_solid_box(wall), rect);
 }
 
 /* A wall is in several cells of the span. It is visited in the first. */

@@ -39,9 +39,11 @@ _Static_assert(sizeof(dtdb_wall_bucket) == 8 && sizeof(dtdb_wall_entry) == 24, "
 
 uint64_t dtdb_walls_bytes(uint32_t count);
 
-/* Checks the walls, numbers them, and stores them in zeroed memory. Adds them to `hash`. */
-dt_status dtdb_walls_store(const dt_solid *solids, uint32_t count, void *memory, uint64_t *hash,
-                           dt_error *error);
+/* Checks the walls, numbers them, and stores them in zeroed memory. */
+dt_status dtdb_walls_store(const dt_solid *solids, uint32_t count, void *memory, dt_error *error);
+
+/* Adds the walls to a hash, which none leave as it is. */
+uint64_t dtdb_walls_hash(uint64_t hash, const dt_solid *solids, uint32_t count);
 
 dtdb_walls dtdb_walls_attach(const void *memory, uint32_t count);
 

@@ -3,6 +3,8 @@
 #include "util/columns.h"
 #include "util/text.h"
 
+#include <dt/munition.h>
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -24,26 +26,18 @@ struct dt_charges {
 
 typedef struct reading {
     dt_charges *charges;
-    munition munition;
     int result;
     dt_coupling coupling;
     bool seen[UINT8_MAX + 1];
     const char *name;
 } reading;
 
-static dt_status parse_prefix(void *prefix, char *value, dt_error *error)
+static dt_status take_munition(void *context, const dt_munition *row, dt_error *error)
 {
-    return dt_dis_prefix_parse(value, prefix, error);
-}
-
-static dt_status take_munition(void *context, dt_error *error)
-{
-    reading *r = context;
-    dt_charges *charges = r->charges;
+    dt_charges *charges = context;
     for (size_t i = 0; i < charges->count; i++) {
         dt_dis_prefix other = charges->munitions[i].prefix;
-        if (other.length == r->munition.prefix.length &&
-            dt_dis_prefix_matches(other, r->munition.prefix.type))
+        if (other.length == row->prefix.length && dt_dis_prefix_matches(other, row->prefix.type))
             return dt_fail(error, DT_INVALID, "this type has a row already; keep one of them");
     }
     if (charges->count == MAX_MUNITIONS)
@@ -53,10 +47,9 @@ static dt_status take_munition(void *context, dt_error *error)
     if (!grown)
         return dt_fail_memory(error);
     charges->munitions = grown;
-    munition *row = &grown[charges->count++];
-    *row = r->munition;
-    dt_text_copy(row->name, sizeof row->name, r->name ? r->name : "");
-    r->name = NULL;
+    munition *kept = &grown[charges->count++];
+    *kept = (munition){.prefix = row->prefix, .tnt_kg = row->tnt_kg};
+    dt_text_copy(kept->name, sizeof kept->name, row->name);
     return DT_OK;
 }
 
@@ -86,12 +79,6 @@ dt_status dt_charges_load(const char *munitions_path, const char *detonations_pa
     reading r = {.charges = calloc(1, sizeof *r.charges), .coupling.height_m = INFINITY};
     if (!r.charges)
         return dt_fail_memory(error);
-    const dt_field munition_columns[] = {
-        {"type", .parse = parse_prefix, .context = &r.munition.prefix, .required = true},
-        {"tnt_kg", .real = &r.munition.tnt_kg, .max = 1e9, .required = true},
-        {"name", .text = &r.name},
-        {0},
-    };
     const dt_field result_columns[] = {
         {"result", .integer = &r.result, .max = UINT8_MAX, .required = true},
         {"share", .real = &r.coupling.share, .max = 1, .required = true},
@@ -99,12 +86,10 @@ dt_status dt_charges_load(const char *munitions_path, const char *detonations_pa
         {"name", .text = &r.name},
         {0},
     };
-    const dt_columns tables[] = {
-        {munitions_path, "munitions.txt", munition_columns, take_munition, &r, observer},
-        {detonations_path, "detonations.txt", result_columns, take_result, &r, observer},
-    };
-    dt_status status = dt_columns_read(&tables[0], error);
-    dt_status second = dt_columns_read(&tables[1], status == DT_OK ? error : NULL);
+    const dt_columns results = {
+        detonations_path, "detonations.txt", result_columns, take_result, &r, observer};
+    dt_status status = dt_munitions_read(munitions_path, observer, take_munition, r.charges, error);
+    dt_status second = dt_columns_read(&results, status == DT_OK ? error : NULL);
     if (status == DT_OK)
         status = second;
     if (status == DT_OK)

@@ -1,5 +1,6 @@
 /* craterDTR: digs a crater for each detonation on the ground. It takes no role: every site digs
  * what it hears, and the detonation's event key makes one of those craters count. */
+#include "dtr/breach/damage.h"
 #include "dtr/crater/note.h"
 #include "dtr/crater/patches.h"
 #include "dtr/crater/settings.h"
@@ -148,12 +149,17 @@ static dt_status hear(dt_dtr *dtr, const dt_event *event, dt_error *error)
     if (self->layers.soil != DT_NO_LAYER)
         DT_TRY(dtdb_point(dtr->ground, self->layers.soil, at.x, at.y, &soil));
 
+    double past_walls;
+    DT_TRY(dt_share_past_walls(dtr->ground, detonation, &past_walls));
+    if (past_walls == 0)
+        return pass_over(dtr, "detonations on walls");
+
     double tnt_kg;
     if (!dt_charge_of(settings->charges, &detonation->descriptor, &tnt_kg)) {
         count_unknown(dtr, &detonation->descriptor);
         tnt_kg = settings->default_tnt_kg;
     }
-    dt_crater crater = crater_of(settings, detonation, coupling.share * tnt_kg,
+    dt_crater crater = crater_of(settings, detonation, coupling.share * past_walls * tnt_kg,
                                  dt_soil_numbered(settings->soils, soil));
     if (tnt_kg == 0 || crater.radius_m == 0)
         return pass_over(dtr, "munitions that dig nothing");

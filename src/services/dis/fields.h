@@ -23,8 +23,8 @@ static inline void dt_put_id(dt_buffer *out, dt_dis_id id)
 
 static inline void dt_put_type(dt_buffer *out, dt_dis_type t)
 {
-    uint8_t bytes[] = {t.kind, t.domain, 0, 0, t.category, t.subcategory, t.specific, t.extra};
-    dt_store_be16(bytes + 2, t.country);
+    uint8_t bytes[8];
+    dt_store_type(bytes, t);
     dt_put(out, bytes, sizeof bytes);
 }
 

@@ -104,6 +104,13 @@ static inline dt_dis_type dt_load_type(const uint8_t *at)
     return (dt_dis_type){at[0], at[1], dt_load_be16(at + 2), at[4], at[5], at[6], at[7]};
 }
 
+static inline void dt_store_type(uint8_t *at, dt_dis_type t)
+{
+    memcpy(at, (uint8_t[]){t.kind, t.domain, 0, 0, t.category, t.subcategory, t.specific, t.extra},
+           8);
+    dt_store_be16(at + 2, t.country);
+}
+
 static inline dt_vector dt_load_position(const uint8_t *at)
 {
     return (dt_vector){dt_bits_double(dt_load_be64(at)), dt_bits_double(dt_load_be64(at + 8)),

@@ -2,6 +2,7 @@
 #include <dt/fluid.h>
 
 #include "dtdb/edits.h"
+#include "dtdb/solids/walls.h"
 #include "services/ground/ground.h"
 #include "util/hash.h"
 
@@ -12,20 +13,21 @@ typedef struct water {
 } water;
 
 /* Water from a site on other ground would be nonsense here. */
-static uint64_t hash_elevation(const dtdb_layer *elevation)
+static uint64_t hash_ground(const dtdb_spec *spec)
 {
+    const dtdb_layer *elevation = &spec->layers[DTDB_ELEVATION];
     size_t posts = elevation->posts ? (size_t)elevation->columns * elevation->rows : 0;
     uint64_t hash = dt_hash_add(0, posts ? posts : dt_float_bits(elevation->constant));
     for (size_t post = 0; post < posts; post++)
         hash = dt_hash_add(hash, dt_float_bits(elevation->posts[post]));
-    return hash;
+    return dtdb_walls_hash(hash, spec->walls, spec->wall_count);
 }
 
 static void shape(void *context, dtdb_spec *spec, dt_replica_options *options)
 {
     water *self = context;
     options->is_field = true;
-    options->depends_on = hash_elevation(&spec->layers[DTDB_ELEVATION]);
+    options->depends_on = hash_ground(spec);
 
     for (size_t i = 0; i < DT_COUNT(self->layers); i++) {
         self->layers[i].merge = DTDB_LATEST;
@@ -34,6 +36,7 @@ static void shape(void *context, dtdb_spec *spec, dt_replica_options *options)
     }
     spec->layers = self->layers;
     spec->layer_count = DT_COUNT(self->layers);
+    spec->wall_count = 0;
     /* A wet tile with no wet neighbour takes three more for its borders. fluidDTR works max_cells
      * out again from this. */
     uint32_t wet_tiles = (uint32_t)(self->max_cells + DTDB_TILE_POSTS - 1) / DTDB_TILE_POSTS;

@@ -122,7 +122,8 @@ static void explain_terrain(const dt_replica *replica, dt_reader messages, char 
     if (dt_message_next(&messages, &type, &body) && type == DT_SAY_SUMMARY) {
         for (size_t i = 0; i < DT_TERRAIN_ASPECTS; i++) {
             if (dt_get_u32(&body) != replica->aspects[i]) {
-                snprintf(reason, size, "its %s differs from ours", aspect_names[i]);
+                snprintf(reason, size, "its %s differs from ours%s", aspect_names[i],
+                         i + 1 == DT_TERRAIN_ASPECTS ? ", or its buildings do" : "");
                 return;
             }
         }

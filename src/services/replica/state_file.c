@@ -72,7 +72,7 @@ static const char *misfit_of(dt_reader *header, const dtdb *db)
     if (dt_get_u64(header) != dt_extent_hash(spec))
         return "extent";
     if (dt_get_u64(header) != dtdb_base_hash(db, DTDB_ELEVATION))
-        return "base elevation";
+        return "set of buildings or the base elevation";
     for (uint32_t layer = 0; header->left > 0; layer++)
         if (layer == spec->layer_count || dt_get_u64(header) != dt_grid_hash(&spec->layers[layer]))
             return "layers or detail spacing";
