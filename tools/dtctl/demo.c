@@ -114,8 +114,13 @@ static dt_status run_site(demo *d, dt_error *error)
     if (d->scenario->configure)
         DT_TRY(d->scenario->configure(d, error));
     dt_status status = DTCTL(d, error, "up", d->site);
+    if (status == DT_OK && d->stays)
+        status = demo_open_viewer(d, error);
     if (status == DT_OK)
         status = play(d, error);
+    if (status == DT_OK && d->stays)
+        status = demo_stay(d, error);
+    demo_leave(d);
     dt_terrain_log_off(d->terrain);
     dt_entities_log_off(d->entities);
     puts("$ dtctl down site");
@@ -154,6 +159,7 @@ int command_demo(int argc, char **argv)
         {"terrain", .argument = "FILE",
          .help = "play on the middle of this, not on generated ground", .text = &d.terrain_file},
         {"out", .argument = "DIR", .help = "where the pictures go (demo)", .text = &d.out},
+        {"stay", .help = "show it in the viewer, and play on until Ctrl-C", .flag = &d.stays},
         {0},
     };
     const dt_usage usage = {

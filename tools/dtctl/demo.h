@@ -8,6 +8,8 @@
 #include <dt/raster.h>
 #include <dt/terrain.h>
 
+#include <sys/types.h>
+
 #define DEMO_WIDTH_M 120
 #define DEMO_HEIGHT_M 72
 
@@ -19,6 +21,11 @@ typedef struct demo {
     dt_terrain *terrain;
     dt_entities *entities;
     dt_rect view; /* the middle of the terrain */
+
+    bool stays;
+    char address[128]; /* the viewer's, as a line */
+    pid_t staying[8];
+    size_t staying_count;
 } demo;
 
 typedef struct demo_scenario {
@@ -38,5 +45,10 @@ dt_status demo_run(const demo *d, const char *const *words, dt_error *error);
 /* Exports the view as a picture, with options of `dtctl export`. `other` may be NULL. */
 dt_status demo_draw(const demo *d, const char *name, const char *option, const char *other,
                     dt_error *error);
+
+/* For --stay, in this order: before the scenario; after it, until Ctrl-C; and whatever happened. */
+dt_status demo_open_viewer(demo *d, dt_error *error);
+dt_status demo_stay(demo *d, dt_error *error);
+void demo_leave(demo *d);
 
 #endif

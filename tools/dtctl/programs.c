@@ -3,6 +3,7 @@
 #include "site.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -128,39 +129,49 @@ static void collect(int from, dt_buffer *messages)
     }
 }
 
-dt_status program_run(const char *const *arguments, dt_buffer *messages, dt_error *error)
+dt_status program_start(const char *const *arguments, int stream, int to, pid_t *pid,
+                        dt_error *error)
 {
     char path[DT_PATH_BYTES];
     DT_TRY(program_find(arguments[0], path, error));
-    int ends[2];
-    if (pipe(ends) != 0)
-        return dt_fail_errno(error, "cannot run %s", path);
     signal(SIGCHLD, SIG_DFL); /* whoever started us may have had it ignored */
     fflush(NULL);
-    pid_t pid = fork();
-    if (pid == 0) {
-        if (messages)
-            dup2(ends[1], STDERR_FILENO);
-        close(ends[0]);
-        close(ends[1]);
-        char *words[32] = {path};
-        for (size_t i = 1; arguments[i] && i + 1 < DT_COUNT(words); i++)
-            words[i] = (char *)arguments[i];
-        execv(path, words);
-        perror(path);
-        _exit(127);
+    *pid = fork();
+    if (*pid != 0)
+        return *pid > 0 ? DT_OK : dt_fail_errno(error, "cannot run %s", path);
+    if (to >= 0) {
+        dup2(to, stream);
+        close(to);
     }
-    dt_status status = pid < 0 ? dt_fail_errno(error, "cannot run %s", path) : DT_OK;
-    close(ends[1]);
-    if (messages)
-        collect(ends[0], messages);
-    close(ends[0]);
-    DT_TRY(status);
+    char *words[32] = {path};
+    for (size_t i = 1; arguments[i] && i + 1 < DT_COUNT(words); i++)
+        words[i] = (char *)arguments[i];
+    execv(path, words);
+    perror(path);
+    _exit(127);
+}
 
+dt_status program_await(const char *name, pid_t pid, dt_error *error)
+{
     int ended = 0;
     while (waitpid(pid, &ended, 0) < 0 && errno == EINTR)
         continue;
     char how[96];
     program_describe_end(ended, how, sizeof how);
-    return ended == 0 ? DT_OK : dt_fail(error, DT_INVALID, "%s %s", arguments[0], how);
+    return ended == 0 ? DT_OK : dt_fail(error, DT_INVALID, "%s %s", name, how);
+}
+
+dt_status program_run(const char *const *arguments, dt_buffer *messages, dt_error *error)
+{
+    int ends[2] = {-1, -1};
+    if (messages && (pipe(ends) != 0 || fcntl(ends[0], F_SETFD, FD_CLOEXEC) != 0))
+        return dt_fail_errno(error, "cannot run %s", arguments[0]);
+    pid_t pid;
+    dt_status status = program_start(arguments, STDERR_FILENO, ends[1], &pid, error);
+    if (messages) {
+        close(ends[1]);
+        collect(ends[0], messages);
+        close(ends[0]);
+    }
+    return status == DT_OK ? program_await(arguments[0], pid, error) : status;
 }

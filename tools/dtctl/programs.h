@@ -4,6 +4,8 @@
 
 #include "util/file.h"
 
+#include <sys/types.h>
+
 typedef struct program {
     const char *name;
     const char *config;  /* its file within a site */
@@ -36,6 +38,12 @@ dt_status program_find(const char *name, char path[DT_PATH_BYTES], dt_error *err
 /* Finds the program arguments[0], and runs it to its end. Its standard error goes to `messages`,
  * or with NULL to ours. Returns DT_INVALID if it ended with a failure, which it has explained. */
 dt_status program_run(const char *const *arguments, dt_buffer *messages, dt_error *error);
+
+/* The same in two steps. What it writes to `stream` goes to the descriptor `to`, unless that is -1.
+ */
+dt_status program_start(const char *const *arguments, int stream, int to, pid_t *pid,
+                        dt_error *error);
+dt_status program_await(const char *name, pid_t pid, dt_error *error);
 
 /* Such as "ended with status 1", for what waitpid gave. */
 void program_describe_end(int wait_status, char *text, size_t size);
