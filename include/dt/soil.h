@@ -24,6 +24,7 @@ typedef struct dt_soil {
     double repose_deg;                               /* of loose soil */
     double conductivity_w_m_k, heat_capacity_mj_m3_k;
     double manning_n, infiltration_mm_h;
+    double cone_psi; /* its strength under a vehicle: the rating cone index */
 } dt_soil;
 
 typedef struct dt_soils dt_soils;

@@ -8,7 +8,6 @@
 #include <dt/dis.h>
 #include <dt/dtdb.h>
 #include <dt/frame.h>
-#include <dt/mine.h>
 #include <dt/soil.h>
 
 #ifdef __cplusplus
@@ -165,17 +164,21 @@ typedef struct dt_vehicle {
     /* The model's own. */
     double fuel_share, turn_rad_s;
     double rest_m, rest_grade, rest_side_grade; /* where the hull is settling to */
-    int aground;                                /* 1: the nose is on the ground; -1: the tail */
+    bool nose_aground, tail_aground;
 } dt_vehicle;
 
-/* Stands it at rest, on a deck if there is one. Returns DT_INVALID outside the extent. */
+/* Returns DT_INVALID, with a message that gives the extent, for a place outside it. */
+dt_status dt_vehicle_check_place(const dt_vehicle_world *world, dt_point at, dt_error *error);
+
+/* Stands it at rest, on a deck if there is one. It checks the place first. */
 dt_status dt_vehicle_place(const dt_vehicle_spec *spec, const dt_vehicle_world *world, dt_point at,
                            double heading_deg, dt_vehicle *vehicle, dt_error *error);
 
 /* The step that simHost takes. A longer one is cut into such steps. */
 #define DT_VEHICLE_STEP_S 0.05
 
-/* `load` may be NULL. It fails only if the ground cannot be read. */
+/* `load` may be NULL. It fails, and changes nothing, if the ground cannot be read, a number is not
+ * finite, or `seconds` is not from 0 to 3,600. */
 dt_status dt_vehicle_step(const dt_vehicle_spec *spec, const dt_vehicle_world *world,
                           const dt_vehicle_controls *controls, const dt_vehicle_load *load,
                           double seconds, dt_vehicle *vehicle, dt_error *error);
@@ -183,9 +186,9 @@ dt_status dt_vehicle_step(const dt_vehicle_spec *spec, const dt_vehicle_world *w
 /* Where a point of the hull is, given from the middle of the footprint. */
 dt_vector dt_vehicle_point(const dt_vehicle *vehicle, double ahead_m, double right_m, double up_m);
 
-/* Whether it sets the mine off where it stands, by minefieldDTR's rule. */
-bool dt_vehicle_strikes(const dt_vehicle_spec *spec, const dt_vehicle *vehicle,
-                        const dt_mine *mine);
+/* The key of a mine that it sets off where it stands, by minefieldDTR's rule; or 0. */
+uint64_t dt_vehicle_mine_struck(const dt_vehicle_spec *spec, const dt_vehicle *vehicle,
+                                const dtdb *ground);
 
 /* What a charge does to it, from that place. */
 dt_damage dt_vehicle_damage(const dt_vehicle_spec *spec, const dt_vehicle *vehicle, dt_vector at,
@@ -200,14 +203,17 @@ typedef struct dt_leg {
     double end_speed_m_s; /* at `to`; 0 stops there */
     bool backwards;
 
-    bool lined_up;
-    double least_left, idle_s, effort; /* the driver's memory */
+    dt_hindrance hindrance; /* once it is stuck: why */
+
+    /* The driver's memory. */
+    bool begun, lined_up;
+    double least_left_m, idle_s, effort;
 } dt_leg;
 
 typedef enum dt_leg_outcome {
     DT_LEG_UNDER_WAY = 0,
     DT_LEG_ARRIVED = 1,
-    DT_LEG_STUCK = 2 /* it has got no further for some seconds; the vehicle's hindrance says why */
+    DT_LEG_STUCK = 2 /* it has got no further for some seconds */
 } dt_leg_outcome;
 
 /* Sets the throttle, brakes, steering and range for the next step of that many seconds. The driver

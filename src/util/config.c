@@ -154,7 +154,7 @@ static void read_settings(dt_config *config, dt_lines *lines)
 dt_status dt_config_read(dt_config *config, dt_error *error)
 {
     dt_lines lines;
-    DT_TRY(dt_lines_open(&lines, config->path, error));
+    DT_TRY((config->built_in ? dt_lines_open_table : dt_lines_open)(&lines, config->path, error));
     read_settings(config, &lines);
     dt_lines_close(&lines);
     return dt_config_verdict(config, error);

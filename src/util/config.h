@@ -12,6 +12,7 @@ typedef struct dt_config {
     const dt_observer *observer;
     bool heading_optional;
     bool skip_unknown; /* for a look at another program's file */
+    bool built_in;     /* `path` is the name of a file in data/ */
 
     /* Kept up by the reader, for `parse` functions and later checks. */
     unsigned line;

@@ -69,6 +69,7 @@ static dt_status read_table(dt_soils *soils, const char *path, const dt_observer
         {"stores", .real = &r.row.heat_capacity_mj_m3_k, .min = 0.01, .max = 10},
         {"manning", .real = &r.row.manning_n, .max = 1},
         {"soaks", .real = &r.row.infiltration_mm_h, .max = 1e6},
+        {"cone", .real = &r.row.cone_psi, .max = 1e4},
         {"description", .text = &r.description},
         {0},
     };
