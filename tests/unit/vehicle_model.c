@@ -399,8 +399,8 @@ TEST(the_driver_brings_each_vehicle_to_the_end_of_any_route)
         open_field(built_in[i % 4], "SM", 100, 0.1, -0.15);
         dt_point points[4];
         for (size_t k = 0; k < DT_COUNT(points); k++) {
-            points[k].x = 5 + 30 * dt_random_unit(&random);
-            points[k].y = 30 + 40 * dt_random_unit(&random);
+            points[k].x = dt_random_between(&random, 5, 35);
+            points[k].y = dt_random_between(&random, 30, 70);
         }
         CHECK_EQ(follow(points, DT_COUNT(points), i % 3 * 1.5), DT_UNHINDERED);
         dt_vector end = field.vehicle.motion.position;

@@ -1,0 +1,13 @@
+/* What a detonation does to a hosted vehicle. */
+#ifndef SIMHOST_BLAST_H
+#define SIMHOST_BLAST_H
+
+#include "unit.h"
+
+#include <dt/crater.h>
+
+/* Raises its damage, and tells the observer if it did. */
+void blast_strike(unit *u, const dt_detonation *detonation, const dt_charges *charges,
+                  const dtdb *ground, const dt_observer *observer);
+
+#endif
