@@ -2,6 +2,7 @@
 #ifndef DT_CRATER_H
 #define DT_CRATER_H
 
+#include <dt/entity.h>
 #include <dt/place.h>
 
 #include <stdint.h>
@@ -48,6 +49,18 @@ double dt_crater_dig(const dt_crater *crater, const dt_crater_grid *grid, float 
 
 /* Fills in each post's heat over the ambient, in whole kelvins. */
 void dt_crater_heat(const dt_crater *crater, const dt_crater_grid *grid, float *excess_k);
+
+/* ---- Charges, by data/munitions.txt and data/detonations.txt ---- */
+
+typedef struct dt_charges dt_charges;
+
+/* A path that is NULL or empty stands for the built-in table. */
+dt_status dt_charges_load(const char *munitions_path, const char *detonations_path,
+                          const dt_observer *observer, dt_charges **charges, dt_error *error);
+void dt_charges_free(dt_charges *charges);
+
+/* The kilograms of TNT in what went off. Returns false if nothing tells. */
+bool dt_charge_of(const dt_charges *charges, const dt_descriptor *descriptor, double *tnt_kg);
 
 #ifdef __cplusplus
 }

@@ -38,6 +38,7 @@ typedef struct equipment_report {
     /* Set it when an order has come to nothing. The host shows it, ends a route, and clears it. */
     dt_error failure;
 
+    uint32_t capabilities; /* bits for the entity's */
     dt_part parts[EQUIPMENT_MAX_PARTS]; /* `parent` counts within these */
     uint32_t part_count;
     gauge gauges[EQUIPMENT_MAX_GAUGES];
@@ -58,6 +59,8 @@ typedef struct equipment_kind {
                       dt_error *error);
     /* Starts on an order, and is `busy` from the next step until it is done; or refuses it. */
     dt_status (*order)(void *self, const carrier *on, dt_order order, dt_error *error);
+    /* Each DT_EVENT_OTHER_PDU of the exercise. */
+    void (*hear)(void *self, const carrier *on, const dt_event *event);
     /* Writes what it has gathered. It is called before the vehicle's place is published, which is
      * after one step or several; and with `last` before simHost ends. */
     dt_status (*flush)(void *self, const carrier *on, bool last, dt_error *error);

@@ -149,10 +149,13 @@ static dt_status hear(dt_dtr *dtr, const dt_event *event, dt_error *error)
     (void)error;
     host *h = dtr->state;
     dt_remote remote;
-    bool controls = dt_remote_read(dtr->entities, event, &remote);
+    bool controls = h->settings->remote && dt_remote_read(dtr->entities, event, &remote);
+    carrier portals = open_portals(h, dtr);
     for (berth *b = h->berths; b < h->berths + h->count; b++) {
         if (event->kind == DT_EVENT_DETONATION)
             blast_strike(&b->unit, &event->detonation, h->charges, dtr->ground, h->observer);
+        else
+            unit_hear(&b->unit, &portals, event);
         if (controls && dt_dis_id_key(remote.vehicle) == dt_dis_id_key(b->unit.id) && !has_route(b)) {
             b->unit.controls = remote.controls;
             if (remote.order != DT_ORDER_NONE)
@@ -372,7 +375,7 @@ dt_status host_run(const host_settings *settings, const mission *m, const host_c
     host h = {settings, m, console, console ? console->observer : dt_log_observer(), .hurrying = true};
     const dt_dtr_spec spec = {
         .name = NAME,
-        .events = DT_EVENT_DETONATION | (settings->remote ? DT_EVENT_OTHER_PDU : 0),
+        .events = DT_EVENT_DETONATION | DT_EVENT_OTHER_PDU,
         .tick_s = SHORTEST_TICK_S,
         .state = &h,
         .start = start,

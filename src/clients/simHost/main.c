@@ -23,8 +23,8 @@ static const char details[] =
     "With neither, the keys are:\n" KEYS_FOR_DRIVING KEYS_FOR_BLADE KEYS_FOR_BRIDGE;
 
 /* The options that are a script's commands, and are read as those. */
-enum { AT, HEADING, MARKING, FORCE, ID, SPEED, BLADE, COMMAND_COUNT };
-static const char *const commands[] = {"at", "heading", "marking", "force", "id", "speed", "blade"};
+enum { AT, HEADING, MARKING, FORCE, ID, EQUIPMENT, SPEED, BLADE, COMMAND_COUNT };
+static const char *const commands[] = {"at", "heading", "marking", "force", "id", "equipment_file", "speed", "blade"};
 
 typedef struct choices {
     const char *master, *vehicle, *route, *script;
@@ -39,10 +39,10 @@ static void take_commands(const dt_usage *usage, const choices *c, mission *m)
             continue;
         if (i >= SPEED && !c->route)
             dt_options_refuse(usage, "--speed and --blade-depth are for a --route");
-        char value[256];
+        char value[DT_PATH_BYTES];
         snprintf(value, sizeof value, "%s", c->values[i]);
         if (mission_command(m, commands[i], value, 0, &error) != DT_OK)
-            dt_options_refuse(usage, "--%s%s", i == BLADE ? "blade-depth" : commands[i],
+            dt_options_refuse(usage, "--%s%s", i == BLADE ? "blade-depth" : i == EQUIPMENT ? "blade" : commands[i],
                               error.message + strlen(commands[i]));
     }
     if (c->route && mission_read_route(m, c->route, &error) != DT_OK)
@@ -98,6 +98,7 @@ int main(int argc, char **argv)
          .help = "m1a1, dozer, breacher, avlb, or a vehicle file"},
         {"route", .argument = "\"X,Y X,Y ...\"", .text = &c.route, .help = "drive through these points"},
         {"blade-depth", .argument = "M", .text = &c.values[BLADE], .help = "cut this deep along the route"},
+        {"blade", .argument = "FILE", .text = &c.values[EQUIPMENT], .help = "the equipment's file, in place of the vehicle's own"},
         {"speed", .argument = "M/S", .text = &c.values[SPEED], .help = "the most, on the route (flat out)"},
         {"script", .argument = "FILE", .text = &c.script, .help = "run the vehicles of a script"},
         {"time-scale", .argument = "N", .real = &s.time_scale, .min = 0.01, .max = 1000,

@@ -91,6 +91,13 @@ static dt_status add_action(plan *p, const action *a, dt_error *error)
     return DT_OK;
 }
 
+static dt_status take_equipment_file(const mission *m, plan *p, const char *file, dt_error *error)
+{
+    if (!p->equipment)
+        return dt_fail(error, DT_INVALID, "the %s has no equipment", p->spec.name);
+    return dt_path_beside(p->spec.equipment_path, m->script ? m->script : "", file, error);
+}
+
 static dt_status refuse_command(const dt_field *commands, const char *name, dt_error *error)
 {
     const char *meant = dt_field_guess(commands, name);
@@ -113,6 +120,7 @@ dt_status mission_command(mission *m, const char *name, char *value, unsigned li
     };
     plan *p = &m->plans[m->count - 1];
     action a = {0};
+    char file[DT_PATH_BYTES] = "";
     int force = p->entity.force;
     const dt_field commands[] = {
         /* The actions, in the order of `begun`. */
@@ -132,6 +140,7 @@ dt_status mission_command(mission *m, const char *name, char *value, unsigned li
         {"heading", .real = &p->heading_deg, .min = -360, .max = 360, .given = &p->has_heading},
         {"marking", .parse = parse_marking, .context = &p->entity},
         {"force", .integer = &force, .choices = forces},
+        {"equipment_file", .path = file},
         {"id", .parse = parse_id, .context = &p->entity.id},
         {0},
     };
@@ -150,6 +159,8 @@ dt_status mission_command(mission *m, const char *name, char *value, unsigned li
     if (status == DT_OK)
         status = dt_field_store(command, value, error);
     p->entity.force = (uint8_t)force;
+    if (status == DT_OK && *file)
+        status = take_equipment_file(m, p, file, error);
     if (status == DT_OK && acts)
         status = add_action(p, &a, error);
     if (status != DT_OK)

@@ -94,6 +94,14 @@ dt_status unit_flush(unit *u, const carrier *portals, bool last, dt_error *error
     return kind && kind->flush ? kind->flush(u->equipment, &on, last, error) : DT_OK;
 }
 
+void unit_hear(unit *u, const carrier *portals, const dt_event *event)
+{
+    const equipment_kind *kind = u->plan->equipment;
+    carrier on = carrier_of(u, portals);
+    if (kind && kind->hear)
+        kind->hear(u->equipment, &on, event);
+}
+
 static uint32_t appearance_of(const dt_vehicle *v)
 {
     bool destroyed = v->damage == DT_DAMAGE_DESTROYED;
@@ -114,6 +122,7 @@ dt_entity unit_describe(unit *u)
     dt_entity entity = u->plan->entity;
     entity.id = u->id;
     entity.appearance |= appearance_of(&u->vehicle);
+    entity.capabilities |= u->report.capabilities;
     entity.motion = u->vehicle.motion;
     entity.parts = u->parts;
     entity.part_count = count;

@@ -28,6 +28,7 @@ dt_status unit_place(unit *u, const carrier *portals, dt_error *error);
 /* With 0 seconds the equipment alone looks round. */
 dt_status unit_step(unit *u, const carrier *portals, double seconds, dt_error *error);
 dt_status unit_flush(unit *u, const carrier *portals, bool last, dt_error *error);
+void unit_hear(unit *u, const carrier *portals, const dt_event *event);
 
 /* Its parts last until the next call. */
 dt_entity unit_describe(unit *u);

@@ -2,17 +2,7 @@
 #ifndef DT_CRATER_CHARGES_H
 #define DT_CRATER_CHARGES_H
 
-#include <dt/entity.h>
-
-typedef struct dt_charges dt_charges;
-
-/* A path that is NULL or empty stands for the built-in table. */
-dt_status dt_charges_load(const char *munitions_path, const char *detonations_path,
-                          const dt_observer *observer, dt_charges **charges, dt_error *error);
-void dt_charges_free(dt_charges *charges);
-
-/* The kilograms of TNT in what went off. Returns false if nothing tells. */
-bool dt_charge_of(const dt_charges *charges, const dt_descriptor *descriptor, double *tnt_kg);
+#include <dt/crater.h>
 
 /* What the table calls it, or "". */
 #define DT_MUNITION_NAME_BYTES 48
