@@ -11,7 +11,7 @@ extern "C" {
 #endif
 
 /* The bit of an entity's `capabilities` by which it says that it takes remote controls. */
-#define DT_CAPABILITY_REMOTE (1U << 31)
+#define DT_CAPABILITY_REMOTE (1U << 30)
 
 /* A vehicle that hears no controls for this long brakes to a stop. Send ten times a second. */
 #define DT_REMOTE_TIMEOUT_S 1.0

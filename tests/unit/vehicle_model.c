@@ -14,7 +14,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { SOIL = 1, LOOSE, COMPACTION };
+enum {
+    SOIL = 1,
+    LOOSE,
+    COMPACTION
+};
 
 static const dt_vehicle_controls flat_out = {.throttle = 1, .range = DT_RANGE_DRIVE};
 
@@ -28,8 +32,8 @@ static struct {
     double seconds;
 } field;
 
-static void open_field(const char *vehicle, const char *soil_name, double length_m, double east_grade,
-                       double north_grade)
+static void open_field(const char *vehicle, const char *soil_name, double length_m,
+                       double east_grade, double north_grade)
 {
     CHECK_OK(dt_vehicle_spec_load(vehicle, NULL, &field.spec, &test_error));
     if (!field.soils)
@@ -58,9 +62,9 @@ static void open_level(const char *vehicle, const char *soil)
 static void set_band(dtdb_layer_id layer, double y0, double y1, double value)
 {
     dt_rect band = {16, y0 - 0.001, 24, y1 + 0.001};
-    CHECK_OK(ground_patch(field.ground,
-                          (dtdb_patch){layer, DTDB_SET, dtdb_window_within(field.ground, layer, band),
-                                       .constant = (float)value}));
+    CHECK_OK(ground_patch(field.ground, (dtdb_patch){layer, DTDB_SET,
+                                                     dtdb_window_within(field.ground, layer, band),
+                                                     .constant = (float)value}));
 }
 
 static void place(double y, double heading_deg)
@@ -71,8 +75,9 @@ static void place(double y, double heading_deg)
 
 static void drive(dt_vehicle_controls controls, double drag_n, double seconds)
 {
-    CHECK_OK(dt_vehicle_step(&field.spec, &field.world, &controls, &(dt_vehicle_load){.drag_n = drag_n},
-                             seconds, &field.vehicle, &test_error));
+    CHECK_OK(dt_vehicle_step(&field.spec, &field.world, &controls,
+                             &(dt_vehicle_load){.drag_n = drag_n}, seconds, &field.vehicle,
+                             &test_error));
 }
 
 static dt_hindrance follow(const dt_point *points, size_t count, double speed_m_s)
@@ -188,7 +193,8 @@ TEST(a_vehicle_rests_on_a_slope_in_height_pitch_and_roll)
         test_context("heading %d", heading);
         place(50, heading);
         for (int corner = 0; corner < 4; corner++) {
-            dt_vector at = dt_vehicle_point(&field.vehicle, corner & 1 ? 2 : -2, corner & 2 ? 1 : -1, 0);
+            dt_vector at =
+                dt_vehicle_point(&field.vehicle, corner & 1 ? 2 : -2, corner & 2 ? 1 : -1, 0);
             CHECK_NEAR(at.z, 0.2 * at.x + 0.1 * at.y, 0.001);
         }
     }
@@ -339,7 +345,8 @@ static void put_solid(const dt_solid *solid, const dt_hole *hole)
     CHECK_OK(dt_solid_to_record(solid, &records[0], &test_error));
     if (hole)
         CHECK_OK(dt_hole_to_record(solid, hole, 1, &records[1], &test_error));
-    CHECK_OK(dtdb_apply(field.ground, &(dtdb_update){.records = records, .record_count = hole ? 2 : 1},
+    CHECK_OK(dtdb_apply(field.ground,
+                        &(dtdb_update){.records = records, .record_count = hole ? 2 : 1},
                         &test_error));
 }
 
@@ -348,7 +355,9 @@ TEST(a_vehicle_crosses_a_wide_ditch_on_a_deck)
     open_level("m1a1", "SM");
     set_band(DTDB_ELEVATION, 45, 55, -3);
     CHECK(cross(0) != DT_UNHINDERED);
-    put_solid(&(dt_solid){1ULL << 32, {{{20, 42}, 0, 0.4}, {{20, 58}, 0, 0.4}}, 4, .use = DT_SOLID_DECK}, NULL);
+    put_solid(
+        &(dt_solid){1ULL << 32, {{{20, 42}, 0, 0.4}, {{20, 58}, 0, 0.4}}, 4, .use = DT_SOLID_DECK},
+        NULL);
     CHECK_EQ(cross(0), DT_UNHINDERED);
     CHECK_EQ(follow((dt_point[]){{20, 30}, {20, 50}}, 2, 0), DT_UNHINDERED);
     CHECK(field.vehicle.on_deck);

@@ -5,7 +5,8 @@
  */
 static dt_vector place_of(const unit *u, const dt_detonation *d, const dtdb *ground)
 {
-    bool on_hull = d->result == DT_RESULT_ENTITY_IMPACT || d->on_target.x != 0 || d->on_target.y != 0;
+    bool on_hull =
+        d->result == DT_RESULT_ENTITY_IMPACT || d->on_target.x != 0 || d->on_target.y != 0;
     if (on_hull && dt_dis_id_key(d->target) == dt_dis_id_key(u->id))
         return dt_vehicle_point(&u->vehicle, d->on_target.x, d->on_target.y, -d->on_target.z);
     dt_vector at = d->position;

@@ -38,7 +38,7 @@ typedef struct equipment_report {
     /* Set it when an order has come to nothing. The host shows it, ends a route, and clears it. */
     dt_error failure;
 
-    uint32_t capabilities; /* bits for the entity's */
+    uint32_t capabilities;              /* bits for the entity's */
     dt_part parts[EQUIPMENT_MAX_PARTS]; /* `parent` counts within these */
     uint32_t part_count;
     gauge gauges[EQUIPMENT_MAX_GAUGES];

@@ -14,11 +14,11 @@
 #define NAME "simHost"
 #define SHORTEST_TICK_S 0.005
 #define LONGEST_TICK_S 0.1
-#define MOST_ARREARS_S 0.25  /* of real time: a host that falls further behind lets it go */
+#define MOST_ARREARS_S 0.25   /* of real time: a host that falls further behind lets it go */
 #define BURST_NS (20 * DT_MS) /* of stepping, between two publications */
-#define LINGER_S 0.2        /* at the start and the end, for the DTRs to see the vehicles there */
-#define MINE_WAIT_S 2.0     /* for minefieldDTR to set off a mine that was struck */
-#define MINE_NEWS_S 0.1     /* from a mine's removal to its detonation */
+#define LINGER_S 0.2          /* at the start and the end, for the DTRs to see the vehicles there */
+#define MINE_WAIT_S 2.0       /* for minefieldDTR to set off a mine that was struck */
+#define MINE_NEWS_S 0.1       /* from a mine's removal to its detonation */
 #define OUTAGE_NS (15 * DT_SECOND) /* of a service, that a route outlasts */
 
 typedef struct berth {
@@ -87,7 +87,8 @@ static carrier open_portals(host *h, const dt_dtr *dtr)
                 h->fluid = NULL;
         }
     }
-    h->world = dt_vehicle_world_of(dtr->ground, h->fluid ? dt_terrain_ground(h->fluid) : NULL, h->soils);
+    h->world =
+        dt_vehicle_world_of(dtr->ground, h->fluid ? dt_terrain_ground(h->fluid) : NULL, h->soils);
     return (carrier){.seconds = simulated_s(h),
                      .world = &h->world,
                      .terrain = dtr->terrain,
@@ -131,7 +132,8 @@ static dt_status start(dt_dtr *dtr, dt_error *error)
         return DT_OK;
     int exercise = dt_entities_exercise(dtr->entities)->number;
     if (h->settings->exercise && h->settings->exercise != exercise)
-        dt_warn(h->observer, "exerciseID is %d, but the entity service is in exercise %d, which counts",
+        dt_warn(h->observer,
+                "exerciseID is %d, but the entity service is in exercise %d, which counts",
                 h->settings->exercise, exercise);
     DT_TRY(mission_check_places(h->mission, &h->world, error));
     for (size_t i = 0; i < h->count; i++)
@@ -156,7 +158,8 @@ static dt_status hear(dt_dtr *dtr, const dt_event *event, dt_error *error)
             blast_strike(&b->unit, &event->detonation, h->charges, dtr->ground, h->observer);
         else
             unit_hear(&b->unit, &portals, event);
-        if (controls && dt_dis_id_key(remote.vehicle) == dt_dis_id_key(b->unit.id) && !has_route(b)) {
+        if (controls && dt_dis_id_key(remote.vehicle) == dt_dis_id_key(b->unit.id) &&
+            !has_route(b)) {
             b->unit.controls = remote.controls;
             if (remote.order != DT_ORDER_NONE)
                 b->unit.order = remote.order;
@@ -304,7 +307,8 @@ static void watch_outage(host *h)
     } else if (h->lost_ns == 0) {
         h->lost_ns = dt_clock_ns();
     } else if (!h->settings->stay && dt_clock_ns() > h->lost_ns + OUTAGE_NS) {
-        h->status = dt_fail(&h->error, DT_GONE, "the service has not come back; the route is given up");
+        h->status =
+            dt_fail(&h->error, DT_GONE, "the service has not come back; the route is given up");
         h->ended = true;
     }
 }
@@ -353,7 +357,8 @@ static dt_status open_host(host *h, dt_error *error)
     if (!h->berths || !h->entities)
         return dt_fail_memory(error);
     for (; h->count < h->mission->count; h->count++)
-        DT_TRY(unit_open(&h->berths[h->count].unit, &h->mission->plans[h->count], h->observer, error));
+        DT_TRY(
+            unit_open(&h->berths[h->count].unit, &h->mission->plans[h->count], h->observer, error));
     return dt_stop_signals_catch(NULL, error);
 }
 
@@ -372,7 +377,8 @@ static void close_host(host *h)
 dt_status host_run(const host_settings *settings, const mission *m, const host_console *console,
                    bool *arrived, dt_error *error)
 {
-    host h = {settings, m, console, console ? console->observer : dt_log_observer(), .hurrying = true};
+    host h = {settings, m, console, console ? console->observer : dt_log_observer(),
+              .hurrying = true};
     const dt_dtr_spec spec = {
         .name = NAME,
         .events = DT_EVENT_DETONATION | DT_EVENT_OTHER_PDU,

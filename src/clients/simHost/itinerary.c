@@ -52,7 +52,8 @@ static dt_error explain(const unit *u, dt_hindrance hindrance)
         dt_error_set(&why, " (its cone index is %.0f psi, and the vehicle needs over %.0f)",
                      v->going.cone_psi, v->going.needed_psi);
     else if (hindrance == DT_HINDERED_BY_GRADE)
-        dt_error_set(&why, " (it climbs %.0f%% on this soil)", 100 * dt_vehicle_steepest(spec, &v->going));
+        dt_error_set(&why, " (it climbs %.0f%% on this soil)",
+                     100 * dt_vehicle_steepest(spec, &v->going));
     else if (hindrance == DT_HINDERED_BY_SIDE_GRADE)
         dt_error_set(&why, " (it takes %.0f%%)", 100 * spec->side_grade);
     else if (hindrance == DT_HINDERED_BY_STEP)
@@ -60,7 +61,8 @@ static dt_error explain(const unit *u, dt_hindrance hindrance)
     else if (hindrance == DT_HINDERED_BY_TRENCH)
         dt_error_set(&why, " (it spans %g m)", spec->trench_m);
     else if (hindrance == DT_HINDERED_BY_WATER)
-        dt_error_set(&why, " (it is %.1f m deep, and the vehicle fords %g m)", v->water_m, spec->fording_m);
+        dt_error_set(&why, " (it is %.1f m deep, and the vehicle fords %g m)", v->water_m,
+                     spec->fording_m);
     else if (hindrance == DT_HINDERED_BY_LOAD)
         dt_error_set(&why, " (%.0f kN; cut less deep)", u->report.load.drag_n / 1000);
     dt_error_prefix(&why, "%s", dt_hindrance_text(hindrance));
@@ -98,7 +100,8 @@ static void begin_leg(itinerary *it, const unit *u, const action *a)
         dt_turn way = dt_turn_of(a->amount * DT_DEGREE);
         it->leg = (dt_leg){here, .to = {here.x + way.sin, here.y + way.cos}};
     } else {
-        it->leg = (dt_leg){it->on_route ? it->leg.to : here, a->place, .backwards = a->kind == BACK_TO};
+        it->leg =
+            (dt_leg){it->on_route ? it->leg.to : here, a->place, .backwards = a->kind == BACK_TO};
         it->leg.end_speed_m_s = end_speed_m_s(it, u->plan);
     }
     it->on_route = false;
@@ -109,7 +112,8 @@ static bool drive_leg(itinerary *it, unit *u, const action *a, double now_s)
     if (!it->begun)
         begin_leg(it, u, a);
     double most_m_s = u->report.most_m_s;
-    it->leg.speed_m_s = most_m_s > 0 && !(it->speed_m_s > 0 && it->speed_m_s < most_m_s) ? most_m_s : it->speed_m_s;
+    it->leg.speed_m_s =
+        most_m_s > 0 && !(it->speed_m_s > 0 && it->speed_m_s < most_m_s) ? most_m_s : it->speed_m_s;
     dt_leg_outcome outcome =
         dt_leg_drive(&it->leg, &u->plan->spec, &u->vehicle, DT_VEHICLE_STEP_S, &u->controls);
     if (outcome == DT_LEG_STUCK) {

@@ -60,7 +60,7 @@ bool keyboard_take(keyboard *k, unit *u, char byte)
             k->state = KEY_PLAIN;
         return true;
     }
-    k->state = byte == '\033'                                          ? KEY_ESCAPED
+    k->state = byte == '\033'                                            ? KEY_ESCAPED
                : k->state == KEY_ESCAPED && (byte == '[' || byte == 'O') ? KEY_IN_SEQUENCE
                                                                          : KEY_PLAIN;
     int key = tolower((unsigned char)byte);

@@ -23,8 +23,19 @@ static const char details[] =
     "With neither, the keys are:\n" KEYS_FOR_DRIVING KEYS_FOR_BLADE KEYS_FOR_BRIDGE;
 
 /* The options that are a script's commands, and are read as those. */
-enum { AT, HEADING, MARKING, FORCE, ID, EQUIPMENT, SPEED, BLADE, COMMAND_COUNT };
-static const char *const commands[] = {"at", "heading", "marking", "force", "id", "equipment_file", "speed", "blade"};
+enum {
+    AT,
+    HEADING,
+    MARKING,
+    FORCE,
+    ID,
+    EQUIPMENT,
+    SPEED,
+    BLADE,
+    COMMAND_COUNT
+};
+static const char *const commands[] = {"at", "heading",        "marking", "force",
+                                       "id", "equipment_file", "speed",   "blade"};
 
 typedef struct choices {
     const char *master, *vehicle, *route, *script;
@@ -42,7 +53,10 @@ static void take_commands(const dt_usage *usage, const choices *c, mission *m)
         char value[DT_PATH_BYTES];
         snprintf(value, sizeof value, "%s", c->values[i]);
         if (mission_command(m, commands[i], value, 0, &error) != DT_OK)
-            dt_options_refuse(usage, "--%s%s", i == BLADE ? "blade-depth" : i == EQUIPMENT ? "blade" : commands[i],
+            dt_options_refuse(usage, "--%s%s",
+                              i == BLADE       ? "blade-depth"
+                              : i == EQUIPMENT ? "blade"
+                                               : commands[i],
                               error.message + strlen(commands[i]));
     }
     if (c->route && mission_read_route(m, c->route, &error) != DT_OK)
@@ -59,7 +73,8 @@ static dt_status make_mission(const dt_usage *usage, const choices *c, host_sett
         for (int i = 0; i < COMMAND_COUNT; i++)
             more |= c->values[i] != NULL;
         if (more)
-            dt_options_refuse(usage, "a script holds its vehicles' places, routes and names; put them there");
+            dt_options_refuse(
+                usage, "a script holds its vehicles' places, routes and names; put them there");
         return mission_read_script(m, c->script, error);
     }
     dt_status status = c->master ? report_files_read(c->master, settings, m, error)
@@ -96,10 +111,14 @@ int main(int argc, char **argv)
         {"site", .argument = "DIR", .text = &s.site, .help = "the site whose services to use"},
         {"vehicle", .argument = "NAME", .text = &c.vehicle,
          .help = "m1a1, dozer, breacher, avlb, or a vehicle file"},
-        {"route", .argument = "\"X,Y X,Y ...\"", .text = &c.route, .help = "drive through these points"},
-        {"blade-depth", .argument = "M", .text = &c.values[BLADE], .help = "cut this deep along the route"},
-        {"blade", .argument = "FILE", .text = &c.values[EQUIPMENT], .help = "the equipment's file, in place of the vehicle's own"},
-        {"speed", .argument = "M/S", .text = &c.values[SPEED], .help = "the most, on the route (flat out)"},
+        {"route", .argument = "\"X,Y X,Y ...\"", .text = &c.route,
+         .help = "drive through these points"},
+        {"blade-depth", .argument = "M", .text = &c.values[BLADE],
+         .help = "cut this deep along the route"},
+        {"blade", .argument = "FILE", .text = &c.values[EQUIPMENT],
+         .help = "the equipment's file, in place of the vehicle's own"},
+        {"speed", .argument = "M/S", .text = &c.values[SPEED],
+         .help = "the most, on the route (flat out)"},
         {"script", .argument = "FILE", .text = &c.script, .help = "run the vehicles of a script"},
         {"time-scale", .argument = "N", .real = &s.time_scale, .min = 0.01, .max = 1000,
          .help = "run up to N times as fast as real time (1)"},
@@ -107,11 +126,14 @@ int main(int argc, char **argv)
          .help = "where it starts (the route's first point, or the middle)"},
         {"heading", .argument = "DEGREES", .text = &c.values[HEADING],
          .help = "at the start, clockwise from north (along the route)"},
-        {"marking", .argument = "TEXT", .text = &c.values[MARKING], .help = "its name in DIS (the vehicle's)"},
+        {"marking", .argument = "TEXT", .text = &c.values[MARKING],
+         .help = "its name in DIS (the vehicle's)"},
         {"force", .argument = "NAME", .text = &c.values[FORCE],
          .help = "friendly, opposing, neutral or other (friendly)"},
-        {"id", .argument = "SITE:APP:N", .text = &c.values[ID], .help = "its id in DIS (the site's next)"},
-        {"remote", .flag = &s.remote, .help = "obey the site's other clients, such as dtvis; implies --stay"},
+        {"id", .argument = "SITE:APP:N", .text = &c.values[ID],
+         .help = "its id in DIS (the site's next)"},
+        {"remote", .flag = &s.remote,
+         .help = "obey the site's other clients, such as dtvis; implies --stay"},
         {"stay", .flag = &s.stay, .help = "stand in the exercise after the route, until stopped"},
         {"terrain-key", .argument = "KEY", .parse = dt_config_parse_key, .context = &s.terrain_key,
          .help = "without a site: terrainServ's key (0x5000)"},
@@ -121,9 +143,14 @@ int main(int argc, char **argv)
          .help = "fluidServ's (0x6000)"},
         {0},
     };
-    const dt_usage usage = {"simHost", "[MASTER.cfg]",
-                            "Simulates tracked vehicles on a site's ground, and publishes them over DIS.",
-                            details, options, 0, 1};
+    const dt_usage usage = {
+        "simHost",
+        "[MASTER.cfg]",
+        "Simulates tracked vehicles on a site's ground, and publishes them over DIS.",
+        details,
+        options,
+        0,
+        1};
     c.master = dt_options_parse(&usage, argc, argv) == 1 ? argv[0] : NULL;
 
     dt_error error;

@@ -111,12 +111,17 @@ dt_status mission_command(mission *m, const char *name, char *value, unsigned li
 {
     static const char *const forces[] = {"other", "friendly", "opposing", "neutral", NULL};
     static const action begun[] = {
-        {.kind = GO_TO},     {.kind = BACK_TO},
-        {.kind = TRY_TO},    {.kind = FACE},
-        {.kind = SET_SPEED}, {.kind = SET_BLADE},
-        {.kind = WAIT},      {GIVE_ORDER, .order = DT_ORDER_LAUNCH},
+        {.kind = GO_TO},
+        {.kind = BACK_TO},
+        {.kind = TRY_TO},
+        {.kind = FACE},
+        {.kind = SET_SPEED},
+        {.kind = SET_BLADE},
+        {.kind = WAIT},
+        {GIVE_ORDER, .order = DT_ORDER_LAUNCH},
         {GIVE_ORDER, .order = DT_ORDER_RECOVER},
-        {.kind = SIGNAL},    {.kind = AWAIT},
+        {.kind = SIGNAL},
+        {.kind = AWAIT},
     };
     plan *p = &m->plans[m->count - 1];
     action a = {0};

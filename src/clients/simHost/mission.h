@@ -42,8 +42,8 @@ typedef struct plan {
     dt_vehicle_spec spec;
     const vehicle_model *model;
     const equipment_kind *equipment; /* or NULL */
-    dt_entity entity;                /* all but its motion and parts. An id of 0:0:N is the site's */
-    unsigned line;                   /* of the script, where it begins */
+    dt_entity entity; /* all but its motion and parts. An id of 0:0:N is the site's */
+    unsigned line;    /* of the script, where it begins */
 
     bool has_start, has_heading;
     dt_point start;
@@ -62,7 +62,8 @@ typedef struct mission {
 dt_status mission_add_vehicle(mission *m, const char *name, dt_error *error);
 
 /* One line of a script, such as "to" and "10,20". `value` may be "". */
-dt_status mission_command(mission *m, const char *name, char *value, unsigned line, dt_error *error);
+dt_status mission_command(mission *m, const char *name, char *value, unsigned line,
+                          dt_error *error);
 
 /* The words of --route: "X,Y", or a command as NAME or NAME=VALUE. The first place is the start,
  * unless there is one. */

@@ -15,7 +15,8 @@ static dt_status step(const dt_vehicle_spec *spec, const dt_vehicle_world *world
     bool disabled = vehicle->damage >= DT_DAMAGE_IMMOBILE;
     bool held = disabled || controls->parking_brake || controls->range == DT_RANGE_PIVOT;
     double way = controls->range == DT_RANGE_REVERSE ? -1 : controls->range != DT_RANGE_NEUTRAL;
-    double speed = vehicle->speed_m_s + (held ? 0 : way * controls->throttle) * ACCELERATION_M_S2 * seconds;
+    double speed =
+        vehicle->speed_m_s + (held ? 0 : way * controls->throttle) * ACCELERATION_M_S2 * seconds;
     double braked = fabs(speed) - (held ? 1 : controls->brake) * spec->brake_m_s2 * seconds;
     speed = copysign(fmax(0, fmin(braked, spec->top_m_s)), speed);
 
@@ -37,7 +38,8 @@ static dt_status step(const dt_vehicle_spec *spec, const dt_vehicle_world *world
     next.odometer_m = vehicle->odometer_m + fabs(speed) * seconds;
     next.damage = vehicle->damage;
     next.hindrance = disabled ? DT_HINDERED_BY_DAMAGE : DT_UNHINDERED;
-    next.motion.velocity = (dt_vector){speed * along.sin, speed * along.cos, speed * next.rest_grade};
+    next.motion.velocity =
+        (dt_vector){speed * along.sin, speed * along.cos, speed * next.rest_grade};
     next.motion.angular_velocity.z = turn_deg_s * DT_DEGREE;
     *vehicle = next;
     return DT_OK;

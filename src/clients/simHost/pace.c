@@ -4,7 +4,7 @@
 
 #define MARK_M 0.3 /* between marks */
 #define STRAY_M 0.15
-#define LONGEST_M 100 /* well short of what the DTRs take for a jump */
+#define LONGEST_M 100   /* well short of what the DTRs take for a jump */
 #define LONGEST_HOP_M 6 /* the same, for one that they may see at rest both before and after */
 
 static double distance_m(dt_point a, dt_point b)
@@ -37,7 +37,8 @@ static void add(recent_path *path, path_mark now)
     }
 }
 
-bool path_follow(recent_path *path, const dt_vehicle_spec *spec, const dt_vehicle *vehicle, double real_s)
+bool path_follow(recent_path *path, const dt_vehicle_spec *spec, const dt_vehicle *vehicle,
+                 double real_s)
 {
     dt_vector nose = dt_vehicle_point(vehicle, spec->length_m / 2, 0, 0);
     dt_vector tail = dt_vehicle_point(vehicle, -spec->length_m / 2, 0, 0);

@@ -24,6 +24,7 @@ typedef struct recent_path {
 } recent_path;
 
 /* Notes where it is, and returns whether a straight line still does for its path. */
-bool path_follow(recent_path *path, const dt_vehicle_spec *spec, const dt_vehicle *vehicle, double real_s);
+bool path_follow(recent_path *path, const dt_vehicle_spec *spec, const dt_vehicle *vehicle,
+                 double real_s);
 
 #endif

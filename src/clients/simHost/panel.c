@@ -20,10 +20,12 @@ static void draw_driving(dt_buffer *out, const unit *u)
     const dt_vehicle *v = &u->vehicle;
     const dt_vehicle_controls *c = &u->controls;
     draw_bar(out, "Throttle", 0, c->throttle);
-    dt_put_format(out, "Speed %6.1f km/h   Range  %s", 3.6 * v->speed_m_s, dt_range_names[c->range]);
+    dt_put_format(out, "Speed %6.1f km/h   Range  %s", 3.6 * v->speed_m_s,
+                  dt_range_names[c->range]);
     dt_put_format(out, v->gear ? ", gear %d\n" : "\n", v->gear < 0 ? -v->gear : v->gear);
     draw_bar(out, "Brake", 0, c->brake);
-    dt_put_format(out, "Engine %5.0f rpm    %s\n", v->engine_rpm, c->parking_brake ? "PARKING BRAKE" : "");
+    dt_put_format(out, "Engine %5.0f rpm    %s\n", v->engine_rpm,
+                  c->parking_brake ? "PARKING BRAKE" : "");
     draw_bar(out, "Steering", 0.5, (1 + c->steer) / 2);
     dt_put_format(out, "Pull %7.0f kN     Slip   %.0f%%\n\n", v->tractive_n / 1000, 100 * v->slip);
 }
@@ -52,8 +54,8 @@ static void draw_equipment(dt_buffer *out, const unit *u)
                       c->blade_depth_m, c->auto_depth ? "automatic depth" : "fixed to the hull");
     for (uint32_t i = 0; i < u->report.gauge_count; i++) {
         const gauge *g = &u->report.gauges[i];
-        dt_put_format(out, "%s%s %.2f %s%s", i % 3 ? "   " : "         ", g->name, g->value, g->unit,
-                      i % 3 == 2 || i + 1 == u->report.gauge_count ? "\n" : "");
+        dt_put_format(out, "%s%s %.2f %s%s", i % 3 ? "   " : "         ", g->name, g->value,
+                      g->unit, i % 3 == 2 || i + 1 == u->report.gauge_count ? "\n" : "");
     }
 }
 

@@ -6,7 +6,8 @@
 
 static dt_status read_fields(const char *path, const dt_field *fields, dt_error *error)
 {
-    return dt_config_read(&(dt_config){path, .fields = fields, .observer = dt_log_observer()}, error);
+    return dt_config_read(&(dt_config){path, .fields = fields, .observer = dt_log_observer()},
+                          error);
 }
 
 /* The rate, the frame and the time stamps shaped the report's traffic with its services. Ours need
@@ -59,7 +60,8 @@ static dt_status read_manager(const char *path, host_settings *settings, dt_enti
 {
     dt_dis_type *t = &entity->type;
     int number = 0, algorithm = entity->algorithm;
-    int type[] = {t->kind, t->domain, t->country, t->category, t->subcategory, t->specific, t->extra};
+    int type[] = {t->kind,        t->domain,   t->country, t->category,
+                  t->subcategory, t->specific, t->extra};
     const dt_field fields[] = {
         {"exerciseID", .integer = &settings->exercise, .min = 1, .max = 255},
         {"entity", .integer = &number, .min = 1, .max = 65532},

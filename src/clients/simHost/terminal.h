@@ -1,4 +1,5 @@
-/* The console: keys from standard input, and instruments on standard output if both are a terminal. */
+/* The console: keys from standard input, and instruments on standard output if both are a terminal.
+ */
 #ifndef SIMHOST_TERMINAL_H
 #define SIMHOST_TERMINAL_H
 

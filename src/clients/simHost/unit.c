@@ -6,7 +6,9 @@
 
 dt_status unit_open(unit *u, const plan *p, const dt_observer *observer, dt_error *error)
 {
-    *u = (unit){p, .controls = {.brake = 1, .range = DT_RANGE_DRIVE, .auto_depth = true,
+    *u = (unit){p, .controls = {.brake = 1,
+                                .range = DT_RANGE_DRIVE,
+                                .auto_depth = true,
                                 .blade_depth_m = USUAL_DEPTH_M}};
     if (p->equipment && p->equipment->open)
         return p->equipment->open(&p->spec, observer, &u->equipment, error);
@@ -51,7 +53,8 @@ dt_status unit_place(unit *u, const carrier *portals, dt_error *error)
         u->id = (dt_dis_id){exercise->site, exercise->application, u->id.number};
     }
     dt_rect all = dtdb_describe(portals->world->ground)->extent;
-    dt_point at = p->has_start ? p->start : (dt_point){(all.x0 + all.x1) / 2, (all.y0 + all.y1) / 2};
+    dt_point at =
+        p->has_start ? p->start : (dt_point){(all.x0 + all.x1) / 2, (all.y0 + all.y1) / 2};
     return p->model->place(&p->spec, portals->world, at, first_heading_deg(p), &u->vehicle, error);
 }
 
@@ -116,7 +119,8 @@ dt_entity unit_describe(unit *u)
     memcpy(u->parts, u->report.parts, count * sizeof *u->parts);
     if (u->plan->spec.turret) {
         u->parts[count++] = (dt_part){.parameter = DT_CLASS_TURRET + DT_METRIC_AZIMUTH};
-        u->parts[count] = (dt_part){.parent = (uint16_t)count, .parameter = DT_CLASS_GUN + DT_METRIC_ELEVATION};
+        u->parts[count] =
+            (dt_part){.parent = (uint16_t)count, .parameter = DT_CLASS_GUN + DT_METRIC_ELEVATION};
         count++;
     }
     dt_entity entity = u->plan->entity;

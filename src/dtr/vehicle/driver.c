@@ -20,11 +20,11 @@
 
 /* The vehicle, as it lies on the leg. */
 typedef struct bearing {
-    double left_m;     /* to the end */
-    double right_m;    /* of the line */
-    double off_rad;    /* from the way that it would travel to the leg's, clockwise */
-    double speed_m_s;  /* the way that the leg is driven */
-    double rise;       /* the grade that way */
+    double left_m;    /* to the end */
+    double right_m;   /* of the line */
+    double off_rad;   /* from the way that it would travel to the leg's, clockwise */
+    double speed_m_s; /* the way that the leg is driven */
+    double rise;      /* the grade that way */
 } bearing;
 
 static bearing bearing_on(const dt_leg *leg, const dt_vehicle *vehicle)
@@ -126,14 +126,16 @@ dt_leg_outcome dt_leg_drive(dt_leg *leg, const dt_vehicle_spec *spec, const dt_v
         keep_speed(leg, spec, vehicle, &b, seconds, controls);
     }
 
-    note_progress(leg, fmax(0, b.left_m) + (leg->lined_up ? 0 : TURN_ARM_M * fabs(b.off_rad)), seconds);
+    note_progress(leg, fmax(0, b.left_m) + (leg->lined_up ? 0 : TURN_ARM_M * fabs(b.off_rad)),
+                  seconds);
     if (vehicle->hindrance != DT_UNHINDERED)
         leg->hindrance = vehicle->hindrance;
     bool over = disabled && vehicle->speed_m_s == 0 && leg->hindrance != DT_UNHINDERED;
     if (!over && (leg->idle_s <= PATIENCE_S || (b.left_m <= ARRIVED_M && !disabled)))
         return DT_LEG_UNDER_WAY;
     if (leg->hindrance == DT_UNHINDERED) /* it slid, or crept too slowly */
-        leg->hindrance = fabs(b.rise) > vehicle->going.pull / 2 ? DT_HINDERED_BY_GRADE : DT_HINDERED_BY_SOIL;
+        leg->hindrance =
+            fabs(b.rise) > vehicle->going.pull / 2 ? DT_HINDERED_BY_GRADE : DT_HINDERED_BY_SOIL;
     return DT_LEG_STUCK;
 }
 
@@ -162,7 +164,8 @@ dt_status dt_vehicle_try_route(const dt_vehicle_spec *spec, const dt_vehicle_wor
     for (size_t i = 0; i < count; i++)
         DT_TRY(dt_vehicle_check_place(world, points[i], error));
     dt_point way = dt_point_less(points[1], points[0]);
-    DT_TRY(dt_vehicle_place(spec, world, points[0], atan2(way.x, way.y) / DT_DEGREE, vehicle, error));
+    DT_TRY(
+        dt_vehicle_place(spec, world, points[0], atan2(way.x, way.y) / DT_DEGREE, vehicle, error));
 
     double taken_s = 0;
     for (size_t i = 1; i < count && vehicle->hindrance == DT_UNHINDERED; i++) {

@@ -5,12 +5,12 @@
 #define INERTIA 1.3 /* over the mass, for the tracks, wheels and gears that spin up with it */
 #define FUEL_CUT_S 0.1
 #define STEERING_S 0.25
-#define ENGINE_BRAKE 0.03   /* over weight, in gear with the throttle shut */
-#define SIDE_FRICTION 0.8   /* of the pull, for a track that is dragged sideways */
-#define CORNERING 0.6       /* of the pull: the most sideways acceleration, in g */
-#define WATER_KG_M3 1000.0  /* with a drag coefficient of 1 */
-#define STANDING_M_S 0.3    /* slower than this, it may be stalled */
-#define LEAST_SPARE 0.02    /* over weight: with less pull to spare, it is */
+#define ENGINE_BRAKE 0.03  /* over weight, in gear with the throttle shut */
+#define SIDE_FRICTION 0.8  /* of the pull, for a track that is dragged sideways */
+#define CORNERING 0.6      /* of the pull: the most sideways acceleration, in g */
+#define WATER_KG_M3 1000.0 /* with a drag coefficient of 1 */
+#define STANDING_M_S 0.3   /* slower than this, it may be stalled */
+#define LEAST_SPARE 0.02   /* over weight: with less pull to spare, it is */
 
 /* What acts along the hull, apart from the engine and the brakes. */
 typedef struct balance {
@@ -32,7 +32,8 @@ static int driven_way(dt_range range)
 
 int dt_vehicle_way(const dt_vehicle *vehicle, const dt_vehicle_controls *controls)
 {
-    return (vehicle->speed_m_s != 0 ? vehicle->speed_m_s : driven_way(controls->range)) < 0 ? -1 : 1;
+    return (vehicle->speed_m_s != 0 ? vehicle->speed_m_s : driven_way(controls->range)) < 0 ? -1
+                                                                                            : 1;
 }
 
 static balance balance_of(const dt_vehicle_spec *spec, const dt_vehicle *v,
@@ -40,8 +41,8 @@ static balance balance_of(const dt_vehicle_spec *spec, const dt_vehicle *v,
 {
     balance b = {.mass_kg = fmax(spec->mass_kg + load->mass_kg, spec->mass_kg / 10)};
     double weight_n = b.mass_kg * DT_GRAVITY, squared = 1 + v->rest_grade * v->rest_grade;
-    b.normal_n = fmax(0, weight_n / sqrt(squared + v->rest_side_grade * v->rest_side_grade) +
-                             load->down_n);
+    b.normal_n =
+        fmax(0, weight_n / sqrt(squared + v->rest_side_grade * v->rest_side_grade) + load->down_n);
     b.traction_n = (v->going.pull + v->going.resistance) * b.normal_n;
     b.downhill_n = weight_n * v->rest_grade / sqrt(squared);
     b.rolling_n = v->going.resistance * b.normal_n +

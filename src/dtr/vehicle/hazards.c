@@ -23,9 +23,12 @@ static bool try_mine(void *context, const dt_mine *mine)
 uint64_t dt_vehicle_mine_struck(const dt_vehicle_spec *spec, const dt_vehicle *vehicle,
                                 const dtdb *ground)
 {
-    const dt_chassis chassis = {DT_GEAR_TRACKS,           .mass_kg = spec->mass_kg,
-                                .length_m = spec->length_m, .width_m = spec->width_m,
-                                .gauge_m = spec->gauge_m,   .tread_m = spec->tread_m,
+    const dt_chassis chassis = {DT_GEAR_TRACKS,
+                                .mass_kg = spec->mass_kg,
+                                .length_m = spec->length_m,
+                                .width_m = spec->width_m,
+                                .gauge_m = spec->gauge_m,
+                                .tread_m = spec->tread_m,
                                 .contact_m = spec->contact_m};
     dt_pose pose = dt_vehicle_pose(vehicle);
     search s = {.passage = {&chassis, pose, pose}};

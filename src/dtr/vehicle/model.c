@@ -228,7 +228,8 @@ dt_status dt_vehicle_step(const dt_vehicle_spec *spec, const dt_vehicle_world *w
     if (!(seconds >= 0 && seconds <= LONGEST_STEP_S) ||
         !isfinite(controls->throttle + controls->brake + controls->steer + carried.drag_n +
                   carried.down_n + carried.mass_kg))
-        return dt_fail(error, DT_INVALID, "a step needs 0 to %d seconds, and finite controls and load",
+        return dt_fail(error, DT_INVALID,
+                       "a step needs 0 to %d seconds, and finite controls and load",
                        LONGEST_STEP_S);
     dt_vehicle_controls bounded = *controls;
     bounded.throttle = dt_clamped(controls->throttle, 0, 1);

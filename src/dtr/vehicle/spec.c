@@ -68,20 +68,25 @@ static dt_status parse_like(void *file, char *value, dt_error *error)
 static void check_together(dt_config *config, const dt_vehicle_spec *s)
 {
     if (s->contact_m > 2 * s->trench_m || 2 * s->trench_m > s->length_m)
-        dt_config_fault(config, 0, "trench_m must lie between half of contact_m and half of length_m");
+        dt_config_fault(config, 0,
+                        "trench_m must lie between half of contact_m and half of length_m");
     if (s->vci50_psi < s->vci1_psi)
         dt_config_fault(config, 0, "vci50_psi must be at least vci1_psi");
     if (s->idle_rpm > s->stall_rpm || s->stall_rpm >= s->rated_rpm)
         dt_config_fault(config, 0, "idle_rpm, stall_rpm and rated_rpm must rise in that order");
     if (s->torque_nm < dt_rated_torque_nm(s))
-        dt_config_fault(config, 0, "torque_nm must be at least the %.0f that power_kw needs at rated_rpm",
+        dt_config_fault(config, 0,
+                        "torque_nm must be at least the %.0f that power_kw needs at rated_rpm",
                         ceil(dt_rated_torque_nm(s)));
 }
 
 static dt_status read_over(dt_config config, bool whole, dt_vehicle_spec *s, dt_error *error)
 {
     double top_km_h = s->top_m_s * 3.6;
-#define NUMBER(name, least, most) {#name, .real = &s->name, .min = (least), .max = (most), .required = whole}
+#define NUMBER(name, least, most)                                                                  \
+    {                                                                                              \
+#name, .real = &s->name, .min = (least), .max = (most), .required = whole                  \
+    }
     const dt_field fields[] = {
         {.name = "like"},
         {"name", .parse = parse_name, .context = s->name, .required = whole},

@@ -7,6 +7,7 @@
 #include "dtr/layers.h"
 #include "dtr/vehicle/going.h"
 #include "dtr/vehicle/powertrain.h"
+#include "util/error.h"
 #include "util/rect.h"
 
 #include <dt/fluid.h>
@@ -42,7 +43,10 @@ typedef struct survey {
 
 dt_vehicle_world dt_vehicle_world_of(const dtdb *ground, const dtdb *water, const dt_soils *soils)
 {
-    return (dt_vehicle_world){ground, water, soils, dt_soil_layer(ground),
+    return (dt_vehicle_world){ground,
+                              water,
+                              soils,
+                              dt_soil_layer(ground),
                               dt_layer_named(ground, "compaction", NULL),
                               dt_layer_named(ground, "loose", NULL)};
 }
@@ -175,10 +179,10 @@ static dt_going going_at(survey *s, const track *t, int station)
     dt_point at = t->at[station];
     dt_footing footing = {0};
     if (!t->on_deck[station])
-        footing = (dt_footing){
-            dt_soil_numbered(s->world->soils, (float)layer_at(s, s->world->soil, at)),
-            layer_at(s, s->world->compaction, at), layer_at(s, s->world->loose, at),
-            water_at(s, at).depth_m};
+        footing =
+            (dt_footing){dt_soil_numbered(s->world->soils, (float)layer_at(s, s->world->soil, at)),
+                         layer_at(s, s->world->compaction, at), layer_at(s, s->world->loose, at),
+                         water_at(s, at).depth_m};
     return dt_vehicle_going(s->spec, &footing);
 }
 
