@@ -299,7 +299,9 @@ TEST(a_vehicle_pivots_on_the_spot_and_loses_speed_in_a_turn)
     double straight_m_s = field.vehicle.speed_m_s;
     field.vehicle = before;
     drive((dt_vehicle_controls){1, .steer = -1, .range = DT_RANGE_DRIVE}, 0, 2);
-    CHECK(field.vehicle.motion.position.x < 17 && field.vehicle.speed_m_s < straight_m_s - 0.3);
+    CHECK(field.vehicle.motion.position.x < 17);
+    /* On a radius of some 20 m, mu W L / 4R is 8 kN. */
+    CHECK_NEAR(straight_m_s - field.vehicle.speed_m_s, 8e3 * 2 / 58000, 0.15);
 }
 
 TEST(a_vehicle_rolls_down_a_hill_until_it_is_braked_or_meets_the_edge)

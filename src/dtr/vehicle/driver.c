@@ -95,6 +95,11 @@ static void keep_speed(dt_leg *leg, const dt_vehicle_spec *spec, const dt_vehicl
         leg->effort += short_by * seconds;
     controls->throttle = dt_clamped(leg->effort + short_by, 0, 1);
     controls->brake = dt_clamped(-(leg->effort + short_by), 0, 1);
+
+    /* A start on a hill: the brake holds it until the engine can. */
+    double downhill_n = spec->mass_kg * DT_GRAVITY * b->rise / sqrt(1 + b->rise * b->rise);
+    if (speed <= 0 && vehicle->tractive_n < downhill_n)
+        controls->brake = 1;
 }
 
 dt_leg_outcome dt_leg_drive(dt_leg *leg, const dt_vehicle_spec *spec, const dt_vehicle *vehicle,
