@@ -54,6 +54,9 @@ dt_status dt_bridge_get(const dtdb *ground, uint64_t key, dt_bridge *bridge);
 dt_status dt_bridges_near(const dtdb *ground, dt_rect rect,
                           bool (*visit)(void *context, const dt_bridge *bridge), void *context);
 
+/* Whether the box of any bridge meets `rect`. */
+bool dt_bridges_any(const dtdb *ground, dt_rect rect);
+
 /* The key of a section's solid. Sections count from 0, at ends[0]. */
 uint64_t dt_bridge_section_key(uint64_t bridge_key, uint32_t section);
 

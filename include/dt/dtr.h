@@ -79,6 +79,9 @@ typedef struct dt_dtr_spec {
 
     /* The time is the machine's, and never frozen, even with the Entity Service. */
     bool ignores_freezes;
+
+    /* It works without the Fluid Service too, and `fluid` and `water` are NULL meanwhile. */
+    bool fluid_optional;
 } dt_dtr_spec;
 
 /* Adds to a counter that `dtctl status` shows. See dt_client_count. */

@@ -1,5 +1,11 @@
 #include "support/ground.h"
 
+#include "dtr/bridge/deck.h"
+
+#include <dt/fluid.h>
+
+#include <stdlib.h>
+
 dtdb_spec ground_spec(dt_rect extent, const dtdb_layer *layers, uint32_t layer_count)
 {
     dtdb_spec spec = dtdb_spec_default();
@@ -41,4 +47,37 @@ void ground_edit(dtdb *db, dt_rect rect, dtdb_operation operation, float number)
     CHECK_OK(ground_patch(db, (dtdb_patch){DTDB_ELEVATION, operation,
                                            dtdb_window_within(db, DTDB_ELEVATION, rect),
                                            .constant = number}));
+}
+
+dtdb *ground_water(const dtdb *ground)
+{
+    const dtdb_layer layers[] = {{"depth", .merge = DTDB_LATEST, .detail_spacing_m = 1},
+                                 {"u", .merge = DTDB_LATEST, .detail_spacing_m = 1},
+                                 {"v", .merge = DTDB_LATEST, .detail_spacing_m = 1}};
+    return ground_create(ground_spec(dtdb_describe(ground)->extent, layers, DT_COUNT(layers)));
+}
+
+void ground_flood(dtdb *water, const dtdb *ground, dt_rect rect, double level_z)
+{
+    dtdb_window cells = dtdb_window_within(water, DT_WATER_DEPTH, rect);
+    size_t count = (size_t)cells.columns * cells.rows;
+    float *depths = calloc(count, sizeof *depths);
+    CHECK(depths);
+    CHECK_OK(dt_fluid_bed(water, ground, DTDB_ELEVATION, cells, depths, &test_error));
+    for (size_t i = 0; i < count; i++)
+        depths[i] = (float)fmax(0, level_z - depths[i]);
+    CHECK_OK(ground_patch(water, (dtdb_patch){DT_WATER_DEPTH, DTDB_SET, cells, .values = depths}));
+    free(depths);
+}
+
+dt_status ground_bridge(dtdb *ground, const dtdb *water, dt_bridge *bridge)
+{
+    dt_buffer records = {0};
+    dt_status status = dt_bridge_put_laying(&records, ground, water, bridge, &test_error);
+    const dtdb_update update = {.records = (const void *)records.data,
+                                .record_count = records.size / sizeof(dtdb_record)};
+    if (status == DT_OK)
+        CHECK_OK(dtdb_apply(ground, &update, &test_error));
+    dt_buffer_free(&records);
+    return status;
 }

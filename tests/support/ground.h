@@ -4,6 +4,7 @@
 
 #include "support/check.h"
 
+#include <dt/bridge.h>
 #include <dt/dtdb.h>
 
 /* A spec of these layers, with room for 4096 tiles and 1024 records. */
@@ -21,5 +22,14 @@ dt_status ground_patch(dtdb *db, dtdb_patch patch);
 
 /* Changes the elevation's detail posts within the rectangle. */
 void ground_edit(dtdb *db, dt_rect rect, dtdb_operation operation, float number);
+
+/* A dry database of water over the ground's extent, with cells 1 m wide. */
+dtdb *ground_water(const dtdb *ground);
+
+/* Fills the water's cells within the rectangle to that level, where the ground is lower. */
+void ground_flood(dtdb *water, const dtdb *ground, dt_rect rect, double level_z);
+
+/* Lays a bridge with no service. This one may fail too. `water` may be NULL. */
+dt_status ground_bridge(dtdb *ground, const dtdb *water, dt_bridge *bridge);
 
 #endif

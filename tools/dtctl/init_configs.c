@@ -66,6 +66,10 @@ static const char mines_config[] = "MINEFIELD_DATA_FILE\n"
                                    "# mine 20 20\n"
                                    "# mine 25 20\n";
 
+static const char bridge_config[] = "BRIDGE_CONFIG_FILE\n"
+                                    "# bridgeDTR; docs/bridges.md describes the settings.\n\n"
+                                    "vehicles  vehicles.txt\n";
+
 static const char fluid_config[] = "FLUID_DTR_CONFIG_FILE\n"
                                    "# fluidDTR; docs/water.md describes the settings.\n\n"
                                    "model         shallow\n"
@@ -217,6 +221,7 @@ dt_status init_write_configs(plan *p, dt_error *error)
     DT_TRY(write_or_copy(p, "track.cfg", track_config, error));
     DT_TRY(write_or_copy(p, "blade.cfg", blade_config, error));
     DT_TRY(write_or_copy(p, "mines.dat", mines_config, error));
+    DT_TRY(write_or_copy(p, "bridge.cfg", bridge_config, error));
     DT_TRY(write_or_copy(p, "fluid.cfg", fluid_config, error));
     DT_TRY(copy_fluid_files(p, error));
     DT_TRY(write_fluid_config(p, error));

@@ -1,4 +1,5 @@
 /* dtctl mines. */
+#include "actions.h"
 #include "commands.h"
 #include "site.h"
 
@@ -88,15 +89,17 @@ static dt_status lay_placed(order *o, dt_error *error)
     return DT_OK;
 }
 
-static dt_status lay_one(order *o, dt_error *error)
+static dt_status lay_one(void *context, dt_error *error)
 {
+    order *o = context;
     place(o, o->at[0], o->at[1]);
     return lay_placed(o, error);
 }
 
 /* Every other row is staggered by half a spacing, so that no straight lane is left. */
-static dt_status lay_rows(order *o, dt_error *error)
+static dt_status lay_rows(void *context, dt_error *error)
 {
+    order *o = context;
     double length_m = hypot(o->to[0] - o->from[0], o->to[1] - o->from[1]);
     if (length_m == 0)
         return dt_fail(error, DT_INVALID, "--from and --to are one point; for one mine, use lay");
@@ -114,8 +117,9 @@ static dt_status lay_rows(order *o, dt_error *error)
     return lay_placed(o, error);
 }
 
-static dt_status scatter(order *o, dt_error *error)
+static dt_status scatter(void *context, dt_error *error)
 {
+    order *o = context;
     dt_rect extent = dtdb_describe(dt_terrain_ground(o->terrain))->extent;
     char text[RECT_TEXT_BYTES];
     if (!dt_rect_holds(extent, (dt_point){o->rect.x0, o->rect.y0}) ||
@@ -177,15 +181,12 @@ static dt_status print_json(const dt_mine *mine, dt_error *error)
     dt_json_put_real(&json, "trigger_kg", mine->trigger_kg);
     dt_json_put_text(&json, "key", key);
     dt_json_end_object(&json);
-    bool failed = json.text.failed;
-    if (!failed)
-        puts((const char *)json.text.data);
-    dt_buffer_free(&json.text);
-    return failed ? dt_fail_memory(error) : DT_OK;
+    return print_json_line(&json, error);
 }
 
-static dt_status list(order *o, dt_error *error)
+static dt_status list(void *context, dt_error *error)
 {
+    order *o = context;
     DT_TRY(choose(o, error));
     size_t count;
     dt_mine *mines = mines_of(o, &count);
@@ -204,8 +205,9 @@ static dt_status list(order *o, dt_error *error)
     return DT_OK;
 }
 
-static dt_status clear(order *o, dt_error *error)
+static dt_status clear(void *context, dt_error *error)
 {
+    order *o = context;
     DT_TRY(choose(o, error));
     size_t count;
     const dt_mine *mines = mines_of(o, &count);
@@ -216,12 +218,6 @@ static dt_status clear(order *o, dt_error *error)
 
 /* ---- The command line ---- */
 
-typedef struct action {
-    const char *name;
-    dt_status (*run)(order *o, dt_error *error);
-    unsigned needs, takes; /* options, a bit each */
-} action;
-
 static const action actions[] = {
     {"lay", lay_one, 1 << AT, OF_A_MINE},
     {"rows", lay_rows, 1 << FROM | 1 << TO,
@@ -229,25 +225,8 @@ static const action actions[] = {
     {"scatter", scatter, 1 << RECT | 1 << COUNT, 1 << SEED | OF_A_MINE},
     {"list", list, 0, 1 << RECT | 1 << FIELD | 1 << JSON},
     {"clear", clear, 0, 1 << RECT | 1 << FIELD | 1 << ALL},
+    {0},
 };
-
-static const action *action_named(const dt_usage *usage, const char *name, const order *o)
-{
-    for (const action *a = actions; a < actions + DT_COUNT(actions); a++) {
-        if (strcmp(a->name, name) != 0)
-            continue;
-        for (unsigned i = 0; i < OPTIONS; i++) {
-            if (!o->given[i] && a->needs >> i & 1)
-                dt_options_refuse(usage, "%s needs --%s", name, usage->options[i].name);
-            if (o->given[i] && !((a->needs | a->takes) >> i & 1))
-                dt_options_refuse(usage, "%s takes no --%s", name, usage->options[i].name);
-        }
-        if (a->run == clear && o->given[ALL] == (o->given[RECT] || o->given[FIELD]))
-            dt_options_refuse(usage, "clear needs --rect or --field, or else --all");
-        return a;
-    }
-    dt_options_refuse(usage, "\"%s\" is not one of lay, rows, scatter, list and clear", name);
-}
 
 static dt_status parse_munition(void *type, char *value, dt_error *error)
 {
@@ -308,7 +287,9 @@ int command_mines(int argc, char **argv)
                             2,
                             2};
     dt_options_parse(&usage, argc, argv);
-    const action *chosen = action_named(&usage, argv[1], &o);
+    const action *chosen = action_named(&usage, actions, argv[1]);
+    if (chosen->run == clear && o.given[ALL] == (o.given[RECT] || o.given[FIELD]))
+        dt_options_refuse(&usage, "clear needs --rect or --field, or else --all");
     o.model.fuse = (dt_fuse)o.fuse;
     if (!o.given[RADIUS])
         o.model.radius_m = dt_mine_default(o.model.fuse).radius_m;

@@ -30,6 +30,11 @@ static dt_status print_point(const site_layer *layer, dt_point point, uint64_t *
 {
     float value;
     dt_status status = dtdb_point(layer->ground, layer->id, point.x, point.y, &value);
+    if (status == DT_OK && layer->standing) {
+        double z;
+        status = dt_standing_surface(layer->ground, point, INFINITY, &z, NULL);
+        value = (float)z;
+    }
     if (status != DT_OK && status != DT_OUTSIDE)
         return dt_fail(error, status, "cannot read the ground: %s", dt_status_text(status));
     if (status == DT_OUTSIDE && ++*outside == 1)
@@ -99,7 +104,13 @@ int command_query(int argc, char **argv)
 {
     const char *name = NULL;
     when time = {0};
-    const dt_field options[] = {LAYER_OPTION(&name, "elevation"), TIME_OPTION(&time), {0}};
+    bool standing = false;
+    const dt_field options[] = {
+        LAYER_OPTION(&name, "elevation"),
+        TIME_OPTION(&time),
+        {"standing", .help = "the surface that one would stand on: a bridge, or the ground",
+         .flag = &standing},
+        {0}};
     const dt_usage usage = {
         "dtctl query",
         "DIR [X Y]",
@@ -109,6 +120,8 @@ int command_query(int argc, char **argv)
         1,
         3};
     int operands = dt_options_parse(&usage, argc, argv);
+    if (standing && name)
+        dt_options_refuse(&usage, "--standing is a height, and takes no --layer");
     double at[2] = {0, 0};
     if (operands == 2 && !dt_parse_reals(argv[1], at, 2))
         dt_options_refuse(&usage, "a point needs both X and Y");
@@ -120,6 +133,7 @@ int command_query(int argc, char **argv)
     dt_error error;
     uint64_t outside = 0;
     dt_status status = site_layer_open_at(argv[0], name, time, &layer, &error);
+    layer.standing = standing;
     if (status == DT_OK)
         status = operands == 1 ? print_each_line(&layer, &outside, &error)
                                : print_point(&layer, (dt_point){at[0], at[1]}, &outside, &error);

@@ -42,6 +42,7 @@ typedef struct site_layer {
     const dtdb *ground;
     dtdb_layer_id id;
     dt_soils *soils; /* NULL unless it is the soil layer */
+    bool standing;   /* the elevation is to be read with the bridges on it */
 } site_layer;
 
 /* Whether the name, which may be NULL, is one of the Fluid Service's layers. */

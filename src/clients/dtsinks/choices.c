@@ -23,6 +23,7 @@ static const word shows[] = {
     {"fire", "fires", DT_EVENT_FIRE},
     {"detonation", "detonations", DT_EVENT_DETONATION},
     {"collision", "collisions", DT_EVENT_COLLISION},
+    {"attach", "attaches", SHOW_ATTACHES},
     {"came", NULL, DT_EVENT_CAME},
     {"went", NULL, DT_EVENT_WENT},
     {"freeze", "resume", DT_EVENT_FREEZE | DT_EVENT_RESUME},
@@ -152,7 +153,7 @@ choices read_choices(int argc, char **argv)
         .summary = "Prints what a site hears: entities, events and changes of the ground.",
         .details =
             "The kinds to show are entity, fire, detonation, collision, came, went, freeze,\n"
-            "terrain, pdu (the types that the service does not read), and none.",
+            "attach, terrain, pdu (the types that the service does not read), and none.",
         .options = options,
     };
     dt_options_parse(&usage, argc, argv);

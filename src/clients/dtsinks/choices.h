@@ -7,7 +7,8 @@
 /* Beside the kinds of event, what else can be shown. */
 enum {
     SHOW_ENTITIES = 1 << 16,
-    SHOW_TERRAIN = 1 << 17
+    SHOW_TERRAIN = 1 << 17,
+    SHOW_ATTACHES = 1 << 20
 };
 
 typedef struct choices {

@@ -100,6 +100,10 @@ static dt_status take_events(sink *s, int limit)
         if (s->chosen.record && event.kind == DT_EVENT_DROPPED)
             dt_log("fell behind: up to %" PRIu64 " PDUs are missing from %s", event.dropped,
                    s->chosen.record);
+        dt_attach attach;
+        if (s->chosen.shows & SHOW_ATTACHES &&
+            dt_attach_read(&event, s->out.frame, &attach) == DT_OK)
+            show_attach(&s->out, &attach, event.seconds);
         if (event.kind & (s->chosen.shows | DT_EVENT_DROPPED))
             show_event(&s->out, &event);
     }
@@ -124,6 +128,8 @@ static dt_status subscribe(sink *s)
     uint32_t kinds = s->chosen.shows & (DT_EVENT_DROPPED - 1);
     if (s->chosen.record)
         kinds |= DT_EVENT_PDU | DT_EVENT_OTHER_PDU;
+    if (s->chosen.shows & SHOW_ATTACHES)
+        kinds |= DT_EVENT_OTHER_PDU;
     if (s->terrain && s->chosen.shows & SHOW_TERRAIN) {
         DT_TRY(dt_terrain_subscribe(s->terrain, true, &s->error));
     } else if (s->terrain) {

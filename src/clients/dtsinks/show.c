@@ -284,6 +284,25 @@ void show_event(printer *out, const dt_event *event)
     end(out);
 }
 
+void show_attach(printer *out, const dt_attach *attach, double seconds)
+{
+    char key[17];
+    snprintf(key, sizeof key, "%016" PRIx64, attach->bridge);
+    begin(out, "attach", seconds);
+    put_id(out, "id", attach->launcher);
+    put_text(out, "action", dt_attach_action_names[attach->action], true);
+    put_text(out, "outcome", dt_attach_outcome_names[attach->outcome], true);
+    put_number(out, "number", attach->number, JSON_ONLY);
+    put_text(out, "bridge", key, attach->bridge != 0);
+    put_place(out, &(dt_motion){.position = attach->from}, false);
+    int decimals = dt_frame_describe(out->frame)->kind == DT_FRAME_GEODETIC ? 6 : 2;
+    put_number(out, "to_x", attach->to.x, decimals);
+    put_number(out, "to_y", attach->to.y, decimals);
+    put_number(out, "to_z", attach->to.z, JSON_ONLY);
+    put_text(out, "reason", attach->reason, attach->reason[0] != '\0');
+    end(out);
+}
+
 void show_hey_you(printer *out, const dt_hey_you *hey_you, const dtdb *ground, double seconds)
 {
     const dtdb_spec *spec = dtdb_describe(ground);

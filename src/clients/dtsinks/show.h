@@ -4,6 +4,7 @@
 
 #include "util/json_writer.h"
 
+#include <dt/attach.h>
 #include <dt/entity.h>
 #include <dt/terrain.h>
 
@@ -18,6 +19,7 @@ typedef struct printer {
 
 void show_entity(printer *out, const dt_entity *entity, double seconds);
 void show_event(printer *out, const dt_event *event);
+void show_attach(printer *out, const dt_attach *attach, double seconds);
 void show_hey_you(printer *out, const dt_hey_you *hey_you, const dtdb *ground, double seconds);
 
 #endif

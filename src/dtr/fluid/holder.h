@@ -112,7 +112,8 @@ void dt_holder_book_progress(dt_fluid_holder *holder);
 dt_status dt_holder_drift(dt_fluid_holder *holder, double seconds, bool *moving, dt_error *error);
 void dt_holder_withdraw_raft(dt_fluid_holder *holder, dt_fluid_task *task);
 
-/* Gives the model the hulls that are under way. It counts those, and the craft that might be. */
+/* Gives the model the hulls that are under way, and the floats of bridges that are pressed down.
+ * It counts those that move, and the craft that might. */
 dt_status dt_holder_follow_craft(dt_fluid_holder *holder, size_t *hulls, size_t *craft,
                                  dt_error *error);
 

@@ -1,6 +1,7 @@
 /* The water and the exercise: rafts, wakes and waves. The sizes here are for the look of it. */
 #include "dtr/fluid/holder.h"
 
+#include "dtr/bridge/deck.h"
 #include "util/rect.h"
 
 #include <stdio.h>
@@ -10,6 +11,8 @@
 #define LEAST_DEPTH_M 0.05   /* in which there is a wake or a wave */
 #define LEAST_WAY_M_S 0.3    /* through the water, to make a wake */
 #define FULL_WAY_M_S 3.0     /* at which a hull presses with its whole draught */
+#define MOST_SUNK_M 2.0      /* of a ribbon bridge's float */
+#define SINKING_REACH_M 40.0 /* along the ribbon, from a load */
 #define FIRST_WATER_BLAST 14 /* DIS's three results of that name */
 #define LAST_WATER_BLAST 16
 #define MOST_BLAST_RADIUS_M 100.0
@@ -80,6 +83,22 @@ static bool hull_of(const dt_fluid_holder *holder, const dt_entity *craft, dt_wa
     return way_m_s >= LEAST_WAY_M_S;
 }
 
+/* A float presses on the water as far as its load has sunk it, so each change makes a ripple. */
+static bool add_float(void *hulls, const dtdb_record *record)
+{
+    dt_section section;
+    if (!dt_section_from_record(record, &section) || !section.floats)
+        return true;
+    const dt_solid *solid = &section.solid;
+    dt_point way = dt_point_less(solid->ends[1].at, solid->ends[0].at);
+    const dt_water_hull hull = {dt_point_plus(solid->ends[0].at, 0.5, way), atan2(way.y, way.x),
+                                dt_point_length(way), solid->width_m,
+                                fmin((section.sunk_m[0] + section.sunk_m[1]) / 2, MOST_SUNK_M)};
+    if (hull.draught_m > 0)
+        dt_put(hulls, &hull, sizeof hull);
+    return true;
+}
+
 dt_status dt_holder_follow_craft(dt_fluid_holder *holder, size_t *hulls, size_t *craft,
                                  dt_error *error)
 {
@@ -93,16 +112,28 @@ dt_status dt_holder_follow_craft(dt_fluid_holder *holder, size_t *hulls, size_t 
     if (wanted)
         DT_TRY(dt_entities_query(entities, &filter, error));
     dt_buffer list = {0};
+    dt_rect loaded = DT_NO_RECT;
+    bool crossing = false;
     for (dt_entity entity; wanted && dt_entities_query_read(entities, &entity, NULL) == DT_OK;) {
+        dt_vector at = entity.motion.position, velocity = entity.motion.velocity;
         dt_water_hull hull;
         if (entity.astray || strcmp(entity.marking, RAFT_MARKING) == 0)
             continue;
         ++*craft;
-        if (hull_of(holder, &entity, &hull))
+        if (entity.type.domain == DT_DOMAIN_LAND &&
+            dt_bridge_carries(holder->dtr->ground, (dt_point){at.x, at.y}, at.z)) {
+            loaded = dt_rect_union(loaded, (dt_rect){at.x, at.y, at.x, at.y});
+            crossing |= hypot(velocity.x, velocity.y) >= LEAST_WAY_M_S;
+        } else if (hull_of(holder, &entity, &hull)) {
             dt_put(&list, &hull, sizeof hull);
+        }
     }
-    *hulls = list.size / sizeof(dt_water_hull);
-    dt_status status = dt_water_set_hulls(holder->model, (const void *)list.data, *hulls, error);
+    size_t afloat = list.size;
+    dtdb_records(holder->dtr->ground, DT_SOLID_KIND, dt_rect_grown(loaded, SINKING_REACH_M),
+                 add_float, &list);
+    *hulls = (crossing ? list.size : afloat) / sizeof(dt_water_hull);
+    dt_status status = dt_water_set_hulls(holder->model, (const void *)list.data,
+                                          list.size / sizeof(dt_water_hull), error);
     dt_buffer_free(&list);
     return status;
 }

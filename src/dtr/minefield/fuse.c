@@ -2,6 +2,8 @@
 
 #include "util/rect.h"
 
+#include <dt/bridge.h>
+
 #define TOUCH_M 0.005
 
 /* Of the hull or the running gear, whichever is the larger. */
@@ -56,4 +58,10 @@ bool dt_passage_triggers(const dt_passage *passage, const dt_mine *mine, dt_poin
             return false;
         gone_m += gap_m;
     }
+}
+
+bool dt_mine_is_bridged(const dtdb *ground, const dt_mine *mine, dt_pose pose, double z)
+{
+    dt_point abreast = dt_pose_to_map(pose, (dt_point){0, dt_pose_from_map(pose, mine->at).y});
+    return dt_bridge_carries(ground, mine->at, z) || dt_bridge_carries(ground, abreast, z);
 }

@@ -18,4 +18,7 @@ dt_rect dt_passage_reach(const dt_passage *passage);
 /* If it does, `under` is where the mine then lies: x to the vehicle's right, and y ahead. */
 bool dt_passage_triggers(const dt_passage *passage, const dt_mine *mine, dt_point *under);
 
+/* Whether a bridge covers the mine, or carries past it the vehicle that is at that pose and z. */
+bool dt_mine_is_bridged(const dtdb *ground, const dt_mine *mine, dt_pose pose, double z);
+
 #endif

@@ -63,7 +63,8 @@ static bool try_mine(void *context, const dt_mine *mine)
     sweep *s = context;
     sapper *self = s->dtr->state;
     dt_point under;
-    if (dt_passage_triggers(&s->passage, mine, &under))
+    if (dt_passage_triggers(&s->passage, mine, &under) &&
+        !dt_mine_is_bridged(s->dtr->ground, mine, s->passage.to, s->mover->z))
         s->out_of_memory = !dt_strikes_note(&self->strikes, mine, s->mover, under, s->dtr->seconds);
     return !s->out_of_memory;
 }

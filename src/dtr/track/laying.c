@@ -2,6 +2,8 @@
 
 #include "util/rect.h"
 
+#include <dt/bridge.h>
+
 #define LONGEST_STROKE_M 2.0 /* the soil is looked up once for each */
 #define TURN_ARM_M 10.0      /* so that a stroke turns by 11 degrees at most */
 #define MOST_SHEETS 512      /* in one update, which holds the service up for as long as it takes */
@@ -85,7 +87,8 @@ typedef struct pass {
     const dt_soil *soil; /* that `rut` is for */
     dt_rut rut;
     double heat_k;
-    bool marked;
+    double z;
+    bool near_bridge, marked;
 } pass;
 
 static dt_status fit_rut_to_soil(const dt_laying *laying, pass *p, dt_point at)
@@ -103,13 +106,34 @@ static dt_status fit_rut_to_soil(const dt_laying *laying, pass *p, dt_point at)
     return DT_OK;
 }
 
+/* One search for all that is about to be laid spares most vehicles several for each stroke. */
+static bool is_near_bridge(const dtdb *ground, const dt_trail *trail)
+{
+    dt_rect way = DT_NO_RECT;
+    for (size_t i = trail->laid; i < trail->count; i++) {
+        dt_point at = trail->stops[i].pose.at;
+        way = dt_rect_union(way, (dt_rect){at.x, at.y, at.x, at.y});
+    }
+    return dt_bridges_any(ground, dt_rect_grown(way, TURN_ARM_M));
+}
+
+static bool is_carried(const dt_laying *laying, const pass *p, dt_point from, dt_point to)
+{
+    return p->near_bridge && (dt_bridge_carries(laying->canvas.ground, from, p->z) ||
+                              dt_bridge_carries(laying->canvas.ground, to, p->z));
+}
+
 static dt_status lay_step(dt_laying *laying, pass *p, dt_pose before, dt_pose from, dt_pose to,
                           dt_error *error)
 {
+    if (is_carried(laying, p, from.at, to.at))
+        return DT_OK;
     for (size_t i = 0; i < p->point_count; i++) {
         const dt_stroke stroke = {dt_pose_to_map(from, p->points[i]),
                                   dt_pose_to_map(to, p->points[i]),
                                   dt_pose_to_map(before, p->points[i])};
+        if (is_carried(laying, p, stroke.from, stroke.to))
+            continue;
         dt_point middle = {(stroke.from.x + stroke.to.x) / 2, (stroke.from.y + stroke.to.y) / 2};
         if (p->rut.profile == DT_RUT_PRESSED)
             DT_TRY(fit_rut_to_soil(laying, p, middle));
@@ -152,6 +176,8 @@ dt_status dt_laying_add(dt_laying *laying, dt_dtr *dtr, const dt_mover *mover, d
     p.heat_k = chassis && laying->settings.do_heat ? chassis->heat_k : 0;
 
     dt_trail *trail = mover->trail;
+    p.z = mover->z;
+    p.near_bridge = is_near_bridge(dtr->ground, trail);
     for (; trail->laid + 1 < trail->count; trail->laid++) {
         if (trail->stops[trail->laid + 1].driven)
             DT_TRY(lay_stretch(laying, dtr, &p, trail, error));

@@ -25,7 +25,7 @@ typedef struct loop {
     dt_event event;
     double clock_s; /* what the source of the time last read */
     double last_tick_s;
-    int64_t look_at_ns; /* for an optional Entity Service */
+    int64_t look_at_ns, fluid_look_at_ns; /* for an optional Entity or Fluid Service */
     dt_status warned_of;
     int64_t warned_at_ns;
 } loop;
@@ -54,7 +54,8 @@ static bool has_fluid_role(const loop *l)
 
 static bool needs_fluid(const loop *l)
 {
-    return l->spec->uses_fluid || l->spec->fluid_hey_you || has_fluid_role(l);
+    return has_fluid_role(l) ||
+           (!l->spec->fluid_optional && (l->spec->uses_fluid || l->spec->fluid_hey_you));
 }
 
 static bool is_interruption(dt_status status)
@@ -254,6 +255,16 @@ static dt_status look_for_entities(loop *l, dt_error *error)
     return share_frame(l, error);
 }
 
+static void look_for_fluid(loop *l)
+{
+    if (l->dtr.fluid || !l->spec->fluid_optional || dt_clock_ns() < l->fluid_look_at_ns)
+        return;
+    l->fluid_look_at_ns = dt_clock_ns() + DT_SECOND;
+    if (join_fluid(l, NULL) == DT_OK)
+        l->start_due = true;
+    l->role_in_doubt |= !l->acting;
+}
+
 /* ---- Calling back ---- */
 
 /* What is left of a callback's outcome once a failure has been reported. */
@@ -362,6 +373,7 @@ static dt_status turn(loop *l, dt_error *error)
 {
     *error->message = '\0';
     DT_TRY(look_for_entities(l, error));
+    look_for_fluid(l);
     advance_time(l);
     DT_TRY(take_up_work(l, error));
     DT_TRY(hand_over_hey_yous(l, l->dtr.terrain, l->spec->hey_you, error));

@@ -1,0 +1,20 @@
+/* For commands of the form `dtctl NOUN DIR ACTION`, whose actions share one table of options. */
+#ifndef DTCTL_ACTIONS_H
+#define DTCTL_ACTIONS_H
+
+#include "util/json_writer.h"
+#include "util/options.h"
+
+typedef struct action {
+    const char *name;
+    dt_status (*run)(void *order, dt_error *error);
+    unsigned needs, takes; /* options, a bit for each place in their table */
+} action;
+
+/* Of a table that ends with {0}. Every option has its `given`. A wrong call ends the program. */
+const action *action_named(const dt_usage *usage, const action *actions, const char *name);
+
+/* Prints it, and frees it. */
+dt_status print_json_line(dt_json_writer *json, dt_error *error);
+
+#endif
