@@ -8,6 +8,8 @@
 
 #include "util/text.h"
 
+#include <dt/blade.h>
+
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -39,6 +41,18 @@ static dt_status check_database(const char *path, dt_buffer *messages)
     return status == DT_OK ? DT_OK : DT_INVALID;
 }
 
+static dt_status check_blade(const char *path, dt_buffer *messages)
+{
+    const dt_observer observer = {collect_warning, collect_fault, .context = messages};
+    dt_blade *blade;
+    dt_error error;
+    dt_status status = dt_blade_load(path, NULL, &observer, &blade, &error);
+    dt_blade_free(blade);
+    if (status != DT_OK)
+        collect_fault(messages, error.message);
+    return status == DT_OK ? DT_OK : DT_INVALID;
+}
+
 /* The program's name is taken off its lines, so that two programs' word on one file is the same. */
 static dt_status ask_owner(const program *owner, const char *path, dt_buffer *messages,
                            dt_error *error)
@@ -59,7 +73,7 @@ static dt_status ask_owner(const program *owner, const char *path, dt_buffer *me
 
 static dt_status refuse_unknown(const char *path, const char *heading, dt_error *error)
 {
-    char known[512] = "DTDB_CONFIG_FILE";
+    char known[512] = "DTDB_CONFIG_FILE, DIG_TOOL_CONFIG";
     dt_buffer list = dt_buffer_over(known, sizeof known);
     list.size = strlen(known);
     for (const program *each = known_programs; each->name; each++)
@@ -84,6 +98,8 @@ dt_status check_file(const char *path, dt_buffer *messages, dt_error *error)
         status = ask_owner(owner, path, messages, error);
     else if (dt_name_equal(file.heading, "DTDB_CONFIG_FILE"))
         status = check_database(path, messages);
+    else if (dt_name_equal(file.heading, "DIG_TOOL_CONFIG"))
+        status = check_blade(path, messages);
     else
         status = refuse_unknown(path, file.heading, error);
     settings_close(&file);

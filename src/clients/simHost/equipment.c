@@ -1,9 +1,12 @@
 #include "equipment.h"
 
+#include "rig.h"
 #include "util/bytes.h"
 #include "util/text.h"
 
 static const equipment_kind *const kinds[] = {
+    &dozer_blade,
+    &breacher_plough,
     NULL,
 };
 

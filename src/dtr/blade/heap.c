@@ -13,7 +13,8 @@
 #define LEAST_HOLD 0.35    /* of its height that the sharpest V carries */
 #define OVERFULL 1.5       /* of the blade's height: soil is never lifted further */
 #define SPILL_POWER                                                                                \
-    5 /* the share of a cut that runs off the ends is the blade's fullness to this */
+    5                /* the share of a cut that runs off the ends is the blade's fullness to this */
+#define TAIL_M 0.75F /* of a windrow's crest, so that uneven strokes leave it even */
 #define BISECTIONS 10
 
 typedef struct heap {
@@ -43,9 +44,9 @@ static bool may_hold(const dt_blade_stroke *s, heap h, const dt_stroke_post *pos
 }
 
 /* A heap with its crest at one height. The front one lies across the lane, and rises from the floor
- * of the cut; a windrow's is a point. */
+ * of the cut; a windrow's trails behind the blade's end. */
 typedef struct tent {
-    float across_m, least_across_m, along_m, squareness;
+    float across_m, least_across_m, along_m, tail_m, squareness;
     float crest_m, on_floor, slope;
 } tent;
 
@@ -61,6 +62,7 @@ static tent tent_of(const dt_blade_stroke *s, heap h, double crest_m)
                       .slope = (float)s->slope};
     return (tent){.across_m = (float)(s->verges[h.place].out_m + run_m),
                   .least_across_m = -INFINITY,
+                  .tail_m = TAIL_M,
                   .squareness = 1,
                   .crest_m = (float)(s->verges[h.place].height_m + crest_m),
                   .slope = (float)s->slope};
@@ -71,6 +73,7 @@ static inline float room_of(const tent *t, const dt_stroke_post *post, const int
 {
     float across_m = fabsf(post->x) - t->across_m;
     float along_m = post->ahead_m * t->squareness - t->along_m;
+    along_m = along_m > 0 ? along_m : along_m < -t->tail_m ? along_m + t->tail_m : 0;
     across_m = across_m > t->least_across_m ? across_m : t->least_across_m;
     return t->crest_m + t->on_floor * post->floor_m -
            (float)heights[post->index] * (float)DTDB_UNIT -
