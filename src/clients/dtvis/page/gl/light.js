@@ -15,7 +15,7 @@ vec3 skyTowards(vec3 direction) {
 }
 
 vec3 lightOn(vec3 normal) {
-  vec3 sky = vec3(0.26, 0.31, 0.39) * (0.62 + 0.38 * normal.z);
+  vec3 sky = vec3(0.24, 0.28, 0.32) * (0.62 + 0.38 * normal.z);
   vec3 fill = vec3(0.16, 0.15, 0.13) * max(dot(normal, vec3(0.2, -0.93, 0.3)), 0.0);
   return sky + fill + vec3(1.30, 1.19, 1.00) * max(dot(normal, SUN), 0.0);
 }

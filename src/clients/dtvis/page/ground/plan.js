@@ -22,6 +22,7 @@ export const MOST_CHUNKS = 3072;
 export const GROWING_MS = 250;
 
 const LEAST_REACH = 4;
+const MOST_REACH = 10;
 /** A split's chunks, and the unsplit ones that may remain on the way back to the root. */
 const CHUNKS_IN_HAND = 128;
 
@@ -34,10 +35,13 @@ const CHUNKS_IN_HAND = 128;
  * @property {number} distance
  */
 
-/** A larger picture gets more detail, and a terrain of more levels less at each.
- * @param {Camera} camera @param {number} levels */
-function reachFor(camera, levels) {
-  return Math.max(Math.min(camera.focal / 130, 21 / Math.sqrt(levels), 8), LEAST_REACH);
+/** A larger picture gets more detail. Each level in view costs the square of the reach, so the more
+ * there are from the eye to the far edge, the less each gets. It changes smoothly with the eye.
+ * @param {Camera} camera @param {import('../net/protocol.js').Ground} ground @param {number} clearance */
+function reachFor(camera, { extent, levels }, clearance) {
+  const span = Math.hypot(extent[2] - extent[0], extent[3] - extent[1]);
+  const levelsInView = clamp(Math.log2(span / clearance) + 1, 1, levels);
+  return clamp(Math.min(camera.focal / 85, 21 / Math.sqrt(levelsInView)), LEAST_REACH, MOST_REACH);
 }
 
 export class Plan {
@@ -55,12 +59,12 @@ export class Plan {
 
   /** @param {Tree} tree @param {Camera} camera @param {number} clearance @param {number} nowMs */
   constructor(tree, camera, clearance, nowMs) {
-    const { extent, levels } = tree.ground;
+    const { extent } = tree.ground;
     this.#tree = tree;
     this.#sides = camera.sides();
     this.#nowMs = nowMs;
     this.clearance = clearance;
-    this.reach = reachFor(camera, levels);
+    this.reach = reachFor(camera, tree.ground, clearance);
     /** From the extent's south-west corner. @type {Vector} */
     this.eye = [camera.eye[0] - extent[0], camera.eye[1] - extent[1], camera.eye[2]];
     /** The base stands on a plinth that goes down to here. */

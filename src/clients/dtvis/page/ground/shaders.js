@@ -69,14 +69,15 @@ vec3 grainAt(vec2 place) {
 vec3 soilColour(vec4 shape, vec3 grain) {
   float slope = length(shape.xy), change = shape.w;
   float height = (offset.z + eyeZ - heightRange.x) / heightRange.y;
-  float dry = clamp(0.25 + 0.45 * height + 0.9 * grain.z + 0.6 * grain.y, 0.0, 1.0);
-  vec3 colour = mix(vec3(0.135, 0.185, 0.075), vec3(0.300, 0.280, 0.140), dry);
+  float dry = clamp(0.3 + 0.45 * height + 0.6 * grain.z + 0.4 * grain.y, 0.0, 1.0);
+  vec3 colour = mix(vec3(0.150, 0.215, 0.085), vec3(0.350, 0.320, 0.160), dry);
   colour = mix(colour, vec3(0.330, 0.270, 0.185), smoothstep(0.25, 0.75, slope + 0.3 * grain.y));
   colour = mix(colour, vec3(0.290, 0.275, 0.255), smoothstep(0.75, 1.3, slope));
-  vec3 earth = change < 0.0 ? mix(vec3(0.175, 0.120, 0.072), vec3(0.125, 0.082, 0.052), min(-change, 1.0))
-                            : vec3(0.340, 0.245, 0.145);
+  // Cut ground is darker than grass and spoil is lighter, for those who see no brown in green.
+  vec3 earth = change < 0.0 ? mix(vec3(0.115, 0.085, 0.052), vec3(0.165, 0.112, 0.066), min(-2.0 * change, 1.0))
+                            : vec3(0.400, 0.305, 0.185);
   float bared = smoothstep(0.001, change < 0.0 ? 0.025 : 0.06, abs(change) * (1.0 + 1.5 * grain.x));
-  return mix(colour, earth, bared) * (1.0 + 0.42 * grain.x + 0.16 * grain.y);
+  return mix(colour, earth, bared) * (1.0 + 0.5 * grain.x + 0.08 * grain.y);
 }`;
 
 const WATER = `
@@ -130,8 +131,9 @@ void main() {
   vec2 place = noiseOrigin + offset.xy;
   vec3 grain = grainAt(place);
 
-  // Slopes are lit as if steeper, and hollows are shaded whichever way they run.
-  vec3 light = lightOn(normalize(vec3(-1.35 * shape.xy, 1.0))) * (1.0 - 0.4 * shape.z / (abs(shape.z) + 0.5));
+  // Gentle slopes are lit as if steeper, and hollows are shaded whichever way they run.
+  vec2 slope = shape.xy * (0.9 + 1.9 / (1.0 + 4.0 * length(shape.xy)));
+  vec3 light = lightOn(normalize(vec3(-slope, 1.0))) * (1.0 - 0.4 * shape.z / (abs(shape.z) + 0.35));
   vec3 colour;
   if (draped && over.w >= 0.0) {
     colour = linear(textureLod(ramp, vec2((over.w * 255.0 + 0.5) / 256.0, 0.5), 0.0).rgb);

@@ -45,7 +45,7 @@ export class Keyboard {
     const motion = ZOOMS[event.key] ?? MOTIONS[event.code];
     this.#hurried = event.shiftKey && motion?.[0] !== 'zoom';
     if (event.type === 'keyup') return this.#held.delete(event.code);
-    this.#shell.canvas.classList.add('keyed');
+    if (motion || event.key === 'Enter') this.#shell.canvas.classList.add('keyed');
     if (!motion || this.#held.has(event.code)) return Boolean(motion);
     this.#held.set(event.code, motion);
     this.#steppedMs = performance.now();
