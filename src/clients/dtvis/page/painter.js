@@ -10,13 +10,15 @@ import { clamp } from './vector.js';
 
 /** While the eye is still and patches are streaming in, the picture is renewed this seldom. */
 const LOADING_FRAME_MS = 400;
+const SLOW_FRAME_MS = 100;
+const LONGEST_REST_MS = 1000;
 const LOOK_STEP_M = 50;
 
 export class Painter {
   /** Of the last frame. */
   statistics = { frames: 0, triangles: 0, drawCalls: 0, chunks: 0, squares: 0, milliseconds: 0 };
-  /** @type {import('./view/overlay.js').Label[]} */
-  #labels = [];
+  /** @type {Pick<import('./renderer.js').Frame, 'labels' | 'shapes'>} */
+  #last = { labels: [], shapes: [] };
   /** @type {Renderer | null} */
   #renderer;
   #requested = false;
@@ -24,6 +26,7 @@ export class Painter {
   #loading = true;
   #planDue = false;
   #timer = 0;
+  #restsUntilMs = 0;
   #lookedAt = [Infinity, Infinity];
   #calm = matchMedia('(prefers-reduced-motion: reduce)');
   #shell;
@@ -49,7 +52,7 @@ export class Painter {
     measure();
     new ResizeObserver(measure).observe(canvas);
     link.on('patch', () => this.#planSoon());
-    for (const news of /** @type {const} */ (['ground', 'features', 'events', 'entities'])) link.on(news, () => this.redraw());
+    for (const news of /** @type {const} */ (['ground', 'features', 'events', 'entities'])) link.on(news, () => this.#redrawAfter(0));
   }
 
   /** Whether the picture shows all that has come, and nothing more is awaited. */
@@ -73,8 +76,9 @@ export class Painter {
     this.#paint();
   }
 
-  /** @param {number} delayMs */
-  #redrawAfter(delayMs) {
+  /** For what the user did not ask for. @param {number} leastMs */
+  #redrawAfter(leastMs) {
+    const delayMs = Math.max(leastMs, this.#restsUntilMs - performance.now());
     if (delayMs === 0) return this.redraw();
     this.#timer ||= setTimeout(() => {
       this.#timer = 0;
@@ -82,9 +86,18 @@ export class Painter {
     }, delayMs);
   }
 
+  /** Where a frame is slow, as without a GPU, the page rests for as long again, to hear the user
+   * and the site. @param {number} startMs */
+  #timeFrame(startMs) {
+    setTimeout(() => {
+      const tookMs = Math.min(performance.now() - startMs, LONGEST_REST_MS);
+      if (tookMs > SLOW_FRAME_MS) this.#restsUntilMs = performance.now() + tookMs;
+    });
+  }
+
   /** Each level of patches shows which of the next are needed, and that need not wait for a frame. */
   #planSoon() {
-    if (!this.#loading) return this.redraw();
+    if (!this.#loading) return this.#redrawAfter(0);
     if (this.#planDue) return;
     this.#planDue = true;
     queueMicrotask(() => {
@@ -105,7 +118,7 @@ export class Painter {
     const { world, camera, overlay } = this.#shell;
     if (this.#stale && world.tree && this.#renderer) this.#draw(this.#renderer, world.tree);
     else this.#requested = false;
-    overlay.draw(camera, this.#labels);
+    overlay.draw(camera, this.#last.labels, this.#last.shapes);
   }
 
   /** @param {Renderer} renderer @param {Tree} tree */
@@ -121,8 +134,9 @@ export class Painter {
     const frame = this.#frame(tree, plan, nowMs);
     renderer.draw(frame);
 
-    this.#labels = frame.labels;
-    this.#look(shell.rig.focus);
+    this.#last = frame;
+    this.#look(frame.focus);
+    this.#timeFrame(nowMs);
     this.#loading = plan.awaited > 0 || shell.world.stack?.waiting === true;
     byId('stage').setAttribute('aria-busy', `${this.#loading}`);
     const { triangles, drawCalls } = renderer.gpu;
@@ -145,21 +159,24 @@ export class Painter {
     const { scale, stack, entities, effects, featuresVersion } = world;
     const thermal = settings.layer === THERMAL && scale !== null;
     const span = Math.max(ground.extent[2] - ground.extent[0], ground.extent[3] - ground.extent[1]);
+    const outdoors = clamp(2.5 - (8 * plan.clearance) / span, 0, 1);
     const uniforms = {
       projection: camera.matrix(),
       thermal: Number(thermal),
-      visibility: 30000 + 60 * plan.clearance,
-      outdoors: clamp(1.3 - (5 * plan.clearance) / span, 0, 1),
+      haziness: outdoors / (30000 + 8 * plan.clearance),
+      outdoors,
     };
     if (!settings.stacked) stack?.clear();
     return {
       camera, uniforms, settings, ground, plan, scale, entities, effects, featuresVersion, nowMs, thermal,
-      planes: settings.stacked && stack ? stack.planes(rig.focus, 0.36 * rig.reach) : [],
+      planes: settings.stacked && stack ? stack.planes(rig.focus, 0.27 * rig.reach) : [],
       features: link.features,
       ridden: rig.mode === 'seat' ? rig.entity : '',
+      focus: rig.focus,
       viewSize: rig.reach,
       calm: this.#calm.matches,
       labels: [],
+      shapes: [],
       again: (delayMs) => this.#redrawAfter(delayMs),
     };
   }

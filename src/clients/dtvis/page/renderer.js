@@ -5,6 +5,7 @@ import { Surface } from './ground/surface.js';
 import { Planes } from './layers/planes.js';
 import { Figures } from './scene/figures.js';
 import { Models } from './scene/models.js';
+import { Shadows } from './scene/shadows.js';
 import { Sky } from './scene/sky.js';
 import { Solids } from './scene/solids.js';
 import { Sprites } from './scene/sprites.js';
@@ -24,11 +25,13 @@ import { Sprites } from './scene/sprites.js';
  * @property {Map<string, import('./net/protocol.js').Feature>} features
  * @property {number} featuresVersion
  * @property {string} ridden the entity whose seat this is
+ * @property {import('./vector.js').Vector} focus the point that the view is about
  * @property {number} viewSize about how far off the things in view are
  * @property {number} nowMs
  * @property {boolean} thermal
  * @property {boolean} calm the user has asked for no animation
  * @property {import('./view/overlay.js').Label[]} labels to be added to
+ * @property {import('./view/overlay.js').Shape[]} shapes likewise
  * @property {(delayMs: number) => void} again asks for another frame
  */
 
@@ -43,6 +46,7 @@ export class Renderer {
     this.solids = new Solids(this.gpu);
     this.models = new Models(this.gpu);
     this.planes = new Planes(this.gpu);
+    this.shadows = new Shadows(this.gpu);
     this.sky = new Sky(this.gpu);
     this.sprites = new Sprites(this.gpu);
     this.figures = new Figures(this.models, this.sprites);
@@ -51,22 +55,32 @@ export class Renderer {
   /** @param {Frame} frame */
   draw(frame) {
     const { gl } = this.gpu;
-    this.#fit(frame.camera);
     this.gpu.triangles = this.gpu.drawCalls = 0;
-    gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
-    gl.enable(gl.DEPTH_TEST);
-    gl.depthFunc(gl.LEQUAL);
+    this.models.clear();
     this.figures.add(frame);
     frame.effects.add(frame, this.sprites);
+    this.solids.prepare(frame);
 
+    gl.enable(gl.DEPTH_TEST);
+    gl.depthFunc(gl.LEQUAL);
     gl.enable(gl.CULL_FACE);
-    this.models.draw(frame);
-    this.solids.draw(frame);
-    this.surface.draw(frame);
+    const bodies = [this.models, this.solids].filter(({ empty }) => !empty);
+    const sunView = bodies.length > 0 && !frame.thermal ? this.shadows.cast(frame, bodies) : null;
+    this.#fit(frame.camera);
+    gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
+    for (const each of bodies) each.draw(frame.uniforms);
+    this.surface.draw(frame, sunView);
     gl.disable(gl.CULL_FACE);
-    this.planes.draw(frame);
     this.sky.draw(frame);
+
+    // What is left lets light through, and its colours are multiplied by their opacity.
+    gl.enable(gl.BLEND);
+    gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
+    gl.depthMask(false);
+    this.planes.draw(frame);
     this.sprites.draw(frame);
+    gl.depthMask(true);
+    gl.disable(gl.BLEND);
   }
 
   /** @param {import('./view/camera.js').Camera} camera */

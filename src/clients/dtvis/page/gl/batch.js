@@ -51,25 +51,33 @@ export class Batch {
     return this;
   }
 
+  get empty() {
+    return this.count === 0 || this.#corners === 0;
+  }
+
   /** @param {number[]} instance in the order of the layout */
   add(instance) {
     if (this.count < this.most) this.#instances.set(instance, this.count++ * this.#instanceFloats);
   }
 
-  /** Draws what was added, with the program that is in use, and forgets it. */
+  /** Draws what was added, and forgets it. */
   flush() {
+    this.draw();
+    this.count = 0;
+  }
+
+  /** Draws what was added, with the program that is in use. */
+  draw() {
     const gpu = this.#gpu;
     const { gl } = gpu;
-    if (this.count > 0 && this.#corners > 0) {
-      gl.bindVertexArray(this.#array);
-      gl.bindBuffer(gl.ARRAY_BUFFER, this.#instanceBuffer);
-      gl.bufferData(gl.ARRAY_BUFFER, this.#instances.subarray(0, this.count * this.#instanceFloats), gl.STREAM_DRAW);
-      if (this.#indexed) gl.drawElementsInstanced(gl.TRIANGLES, this.#corners, gl.UNSIGNED_SHORT, 0, this.count);
-      else gl.drawArraysInstanced(gl.TRIANGLES, 0, this.#corners, this.count);
-      gpu.triangles += (this.count * this.#corners) / 3;
-      gpu.drawCalls++;
-    }
-    this.count = 0;
+    if (this.empty) return;
+    gl.bindVertexArray(this.#array);
+    gl.bindBuffer(gl.ARRAY_BUFFER, this.#instanceBuffer);
+    gl.bufferData(gl.ARRAY_BUFFER, this.#instances.subarray(0, this.count * this.#instanceFloats), gl.STREAM_DRAW);
+    if (this.#indexed) gl.drawElementsInstanced(gl.TRIANGLES, this.#corners, gl.UNSIGNED_SHORT, 0, this.count);
+    else gl.drawArraysInstanced(gl.TRIANGLES, 0, this.#corners, this.count);
+    gpu.triangles += (this.count * this.#corners) / 3;
+    gpu.drawCalls++;
   }
 }
 

@@ -22,12 +22,14 @@ export class Gpu {
    */
   texture(unit, format, width, height, filter) {
     const { gl } = this;
+    const texture = gl.createTexture();
     const levels = filter === gl.LINEAR_MIPMAP_LINEAR ? Math.log2(width) + 1 : 1;
     gl.activeTexture(gl.TEXTURE0 + unit);
-    gl.bindTexture(gl.TEXTURE_2D, gl.createTexture());
+    gl.bindTexture(gl.TEXTURE_2D, texture);
     gl.texStorage2D(gl.TEXTURE_2D, levels, format, width, height);
     gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, filter);
     gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MAG_FILTER, filter === gl.NEAREST ? filter : gl.LINEAR);
+    return texture;
   }
 
   /**
@@ -45,7 +47,7 @@ export class Gpu {
 }
 
 /** Each texture has a unit to itself for good, and a sampler of the same name reads it. */
-export const UNITS = { heights: 0, relief: 1, cover: 2, noise: 3, ramp: 4, planes: 5 };
+export const UNITS = { heights: 0, relief: 1, cover: 2, noise: 3, ramp: 4, planes: 5, shadows: 6 };
 
 export class Program {
   /** @type {Map<string, {location: WebGLUniformLocation | null, type: number}>} */

@@ -3,7 +3,7 @@
 //   relief   the ground's slope east and north, how hollow it is, and its change
 //   cover    the water's depth, its flow east and north, and the draped field
 import { UNITS } from '../gl/gpu.js';
-import { CELLS, POSTS, postIndex } from './grid.js';
+import { CELLS, POSTS, bilinear, postIndex } from './grid.js';
 import { SLOTS_ACROSS } from './tree.js';
 
 /** @import { Gpu } from '../gl/gpu.js' */
@@ -14,6 +14,7 @@ import { SLOTS_ACROSS } from './tree.js';
 export const SLOT_POSTS = CELLS + 1;
 export const ATLAS_POSTS = SLOTS_ACROSS * SLOT_POSTS;
 const NOT_KNOWN = -1;
+const WORKED_M = 0.2;
 
 /** @param {Square} square @returns {[number, number]} */
 export function slotCorner({ slot }) {
@@ -25,6 +26,7 @@ export class Atlas {
    * @type {WeakMap<Square, {shape: number, cover: number, drape: unknown, scale: unknown}>} */
   #filled = new WeakMap();
   #texels = new Float32Array(SLOT_POSTS * SLOT_POSTS * 4);
+  #slopes = new Float32Array(POSTS * POSTS);
   #gpu;
 
   /** @param {Gpu} gpu */
@@ -65,8 +67,10 @@ export class Atlas {
     const texels = this.#texels;
     const cell = spacing * 2 ** square.level;
     const [z, change] = [square.elevation.values, square.change.values];
+    let coarse = square;
+    while (coarse.parent && spacing * 2 ** coarse.level < 0.7 * baseSpacing) coarse = coarse.parent;
     // Between the base's posts, its only curvature is the creases that join them.
-    const curved = cell >= baseSpacing ? z : change;
+    const curved = coarse === square ? z : change;
     for (let row = 0, out = 0; row < SLOT_POSTS; row++) {
       for (let i = postIndex(0, row), end = i + SLOT_POSTS; i < end; i++) {
         texels[out++] = (z[i + 1] - z[i - 1]) / (2 * cell);
@@ -75,7 +79,29 @@ export class Atlas {
         texels[out++] = change[i];
       }
     }
+    if (coarse !== square) for (const axis of [0, 1]) this.#roundOffFacets(square, coarse, axis, spacing);
     return texels;
+  }
+
+  /** Lights the base by slopes that are interpolated between its posts. Ground that has been worked
+   * keeps its true slope, so that a level pad looks level.
+   * @param {Square} square @param {Square} coarse its ancestor with about the base's spacing
+   * @param {number} axis @param {number} spacing */
+  #roundOffFacets(square, coarse, axis, spacing) {
+    const [texels, slopes, next] = [this.#texels, this.#slopes, axis === 0 ? 1 : POSTS];
+    const [z, coarseChange, change] = [coarse.elevation.values, coarse.change.values, square.change.values];
+    const [run, coarseRun] = [square, coarse].map(({ level }) => 2 * spacing * 2 ** level);
+    for (let i = POSTS; i < slopes.length - POSTS; i++)
+      slopes[i] = (z[i + next] - coarseChange[i + next] - z[i - next] + coarseChange[i - next]) / coarseRun;
+
+    const ratio = run / coarseRun;
+    const [west, south] = [(square.column * ratio - coarse.column) * CELLS, (square.row * ratio - coarse.row) * CELLS];
+    for (let row = 0, out = axis; row < SLOT_POSTS; row++) {
+      for (let column = 0, i = postIndex(0, row); column < SLOT_POSTS; column++, i++, out += 4) {
+        const rounded = bilinear(slopes, west + column * ratio, south + row * ratio) + (change[i + next] - change[i - next]) / run;
+        texels[out] += (rounded - texels[out]) * Math.max(1 - Math.abs(change[i]) / WORKED_M, 0);
+      }
+    }
   }
 
   /** @param {Square} square @param {Scale | null} scale */

@@ -20,9 +20,9 @@ in vec4 chunk;   // its first detail post; detail posts to a cell; how far it ha
 in vec4 texels;  // of that post, in its square's slot and in the parent's
 
 out vec3 offset; // from the eye
-out vec4 texel;
 out vec2 cell;
-out float blend, drop;
+centroid out vec4 texel; // never beyond the slot, even in a pixel that is partly covered
+centroid out float blend, drop;
 
 const float CELLS = ${CHUNK_CELLS}.0;
 
@@ -68,11 +68,12 @@ vec3 grainAt(vec2 place) {
 
 vec3 soilColour(vec4 shape, vec3 grain) {
   float slope = length(shape.xy), change = shape.w;
-  float height = (offset.z + eyeZ - heightRange.x) / heightRange.y;
+  float rise = offset.z + eyeZ - heightRange.x, height = rise / heightRange.y;
   float dry = clamp(0.3 + 0.45 * height + 0.6 * grain.z + 0.4 * grain.y, 0.0, 1.0);
   vec3 colour = mix(vec3(0.150, 0.215, 0.085), vec3(0.350, 0.320, 0.160), dry);
   colour = mix(colour, vec3(0.330, 0.270, 0.185), smoothstep(0.25, 0.75, slope + 0.3 * grain.y));
   colour = mix(colour, vec3(0.290, 0.275, 0.255), smoothstep(0.75, 1.3, slope));
+  colour = mix(colour, vec3(0.420, 0.400, 0.375), smoothstep(1100.0, 2600.0, rise + 500.0 * grain.z));
   // Cut ground is darker than grass and spoil is lighter, for those who see no brown in green.
   vec3 earth = change < 0.0 ? mix(vec3(0.115, 0.085, 0.052), vec3(0.165, 0.112, 0.066), min(-2.0 * change, 1.0))
                             : vec3(0.400, 0.305, 0.185);
@@ -83,40 +84,49 @@ vec3 soilColour(vec4 shape, vec3 grain) {
 const WATER = `
 // Noise that is smeared along the flow and carried by it, in two phases that hide each other's reset.
 float streaks(vec2 place, vec2 flow) {
-  vec2 along = flow / (length(flow) + 0.5) * 0.035;
+  vec2 along = flow / (length(flow) + 0.3) * 0.045;
   float sum = 0.0;
   for (float phase = 0.0; phase < 1.0; phase += 0.5) {
     float age = fract(seconds * 0.5 + phase);
     vec2 start = place / rippleSize + phase - along * age * 1.5;
     for (float i = 0.0; i < 4.0; i++)
-      sum += (1.0 - abs(2.0 * age - 1.0)) * textureLod(noise, start + along * i * 0.2, 0.5).a;
+      sum += (1.0 - abs(2.0 * age - 1.0)) * textureLod(noise, start + along * i * 0.16, 0.5).a;
   }
   return sum / 4.0 - 0.5;
 }
 
-vec3 underWater(vec3 bed, vec3 water, vec2 place) {
+vec3 underWater(vec3 bed, vec3 water, vec2 place, float sunlit) {
   float depth = water.x, ripple = streaks(place, water.yz);
   vec3 body = mix(vec3(0.075, 0.250, 0.300), vec3(0.012, 0.065, 0.170), 1.0 - exp(-depth / 2.0));
-  vec3 colour = mix(body, bed * vec3(0.55, 0.75, 0.85), 0.75 * exp(-depth * 3.0));
+  vec3 colour = mix(body * (0.5 + 0.5 * sunlit), bed * vec3(0.55, 0.75, 0.85), 0.75 * exp(-depth * 3.0));
   vec3 mirrored = reflect(normalize(offset), normalize(vec3(ripple * 0.12, ripple * 0.08, 1.0)));
   colour = mix(colour, skyTowards(mirrored), 0.04 + 0.6 * pow(1.0 - abs(mirrored.z), 5.0));
-  float foam = smoothstep(0.03, 1.2, length(water.yz)) * smoothstep(0.0, 0.25, ripple);
-  return mix(bed, mix(colour, vec3(0.72, 0.80, 0.84), 0.6 * foam), smoothstep(0.003, 0.03, depth));
+  float foam = smoothstep(0.0, 1.5, sqrt(length(water.yz))) * smoothstep(-0.08, 0.35, ripple);
+  return mix(bed, mix(colour, vec3(0.72, 0.80, 0.84), 0.5 * foam), smoothstep(0.003, 0.03, depth));
 }`;
 
 export const FRAGMENT = `${LIGHT}
 uniform sampler2D relief, cover, noise, ramp;
 uniform vec2 noiseOrigin, heightRange;
 uniform float eyeZ, seconds, rippleSize;
-uniform bool draped, classed, wireframe;
+uniform highp sampler2DShadow shadows;
+uniform mat4 sunView;
+uniform bool draped, classed, wireframe, shadowed;
 
 in vec3 offset;
-in vec4 texel;
 in vec2 cell;
-in float blend, drop;
+centroid in vec4 texel;
+centroid in float blend, drop;
 out vec4 pixel;
 ${SOIL}
 ${WATER}
+
+float sunlight() {
+  if (!shadowed) return 1.0;
+  vec3 place = (sunView * vec4(offset, 1.0)).xyz;
+  float fading = smoothstep(0.85, 1.0, max(max(abs(place.x), abs(place.y)), abs(place.z)));
+  return max(textureLod(shadows, place * 0.5 + 0.5, 0.0), fading);
+}
 
 float onWire() {
   vec3 lines = vec3(cell, cell.x - cell.y);
@@ -133,14 +143,15 @@ void main() {
 
   // Gentle slopes are lit as if steeper, and hollows are shaded whichever way they run.
   vec2 slope = shape.xy * (0.9 + 1.9 / (1.0 + 4.0 * length(shape.xy)));
-  vec3 light = lightOn(normalize(vec3(-slope, 1.0))) * (1.0 - 0.4 * shape.z / (abs(shape.z) + 0.35));
+  float sunlit = sunlight();
+  vec3 light = lightOn(normalize(vec3(-slope, 1.0)), sunlit) * (1.0 - 0.4 * shape.z / (abs(shape.z) + 0.35));
   vec3 colour;
   if (draped && over.w >= 0.0) {
     colour = linear(textureLod(ramp, vec2((over.w * 255.0 + 0.5) / 256.0, 0.5), 0.0).rgb);
     colour *= thermal ? 0.45 + 0.55 * light.g + 0.3 * grain.x : 0.35 + 0.65 * light.g;
   } else {
     colour = soilColour(shape, grain) * light;
-    if (over.x > 0.003) colour = underWater(colour, over.xyz, place);
+    if (over.x > 0.003) colour = underWater(colour, over.xyz, place, sunlit);
   }
   if (drop > 0.0) colour = vec3(0.075, 0.062, 0.050) * (thermal ? 0.2 : 1.0);
   if (wireframe) colour = mix(colour * 0.6, vec3(0.9), 0.55 * onWire());

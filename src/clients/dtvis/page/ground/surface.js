@@ -67,8 +67,8 @@ export class Surface {
     gl.generateMipmap(gl.TEXTURE_2D);
   }
 
-  /** @param {Frame} frame */
-  draw(frame) {
+  /** @param {Frame} frame @param {Float32Array | null} sunView the shadow map's matrix, if it is in use */
+  draw(frame, sunView) {
     const { plan, ground, scale } = frame;
     for (const square of plan.squares) this.#atlas.refresh(square, ground, scale);
     if (scale) this.#gpu.write(UNITS.ramp, [0, 0, RAMP_SIZE, 1], this.#gpu.gl.RGBA, scale.ramp);
@@ -81,7 +81,8 @@ export class Surface {
       this.#batch.add([chunk.column, chunk.row, 2 ** chunk.grade, toGrow, ...texelOf(chunk, square), ...inParent]);
       growing ||= toGrow > 0;
     }
-    this.#program.use({ ...frame.uniforms, ...uniformsOf(frame), skirted: Number(growing || plan.awaited > 0 || plan.stinted) });
+    const skirted = Number(growing || plan.awaited > 0 || plan.stinted);
+    this.#program.use({ ...frame.uniforms, ...uniformsOf(frame), skirted, shadowed: Number(sunView !== null), ...(sunView && { sunView }) });
     this.#batch.flush();
 
     const flows = (/** @type {Square} */ { flow }) => flow.some(({ low, high }) => Math.max(high, -low) > STILL_M_S);
@@ -107,7 +108,7 @@ function uniformsOf({ plan, ground, scale, settings, calm, nowMs, viewSize }) {
     noiseOrigin: [x % NOISE_PERIOD_M, y % NOISE_PERIOD_M],
     heightRange: [ground.low, Math.max(ground.high - ground.low, 50)],
     seconds: calm ? 0.5 : (nowMs / 1000) % 1000,
-    rippleSize: clamp(2 ** Math.round(Math.log2(viewSize / 2)), 16, NOISE_PERIOD_M),
+    rippleSize: clamp(2 ** Math.round(Math.log2(viewSize / 3)), 16, NOISE_PERIOD_M),
     draped: Number(scale !== null),
     classed: Number(scale?.field.classes !== undefined),
     wireframe: Number(settings.wireframe),

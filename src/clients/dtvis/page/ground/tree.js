@@ -17,7 +17,7 @@ export class Square {
   flow = [];
   /** The field that is draped. @type {Patch | null} */
   drape = null;
-  /** When all of its patches had first come; it is not drawn before. */
+  /** When all but its flow had first come; it is not drawn before. */
   readyMs = Infinity;
   /** The last plan that needed it. */
   used = 0;
@@ -84,9 +84,9 @@ export class Tree {
     }
     if (square.depth.high > 0 && square.flow.length === 0)
       square.flow = this.#flowFields.map((field) => this.#holdings.take(field, square));
-    const whole = square.patches.every((patch) => patch.ready);
-    if (whole && !square.ready) square.readyMs = nowMs;
-    return whole;
+    const lacking = square.patches.filter((patch) => !patch.ready);
+    if (!square.ready && lacking.every((patch) => square.flow.includes(patch))) square.readyMs = nowMs;
+    return lacking.length === 0;
   }
 
   /** @param {Square} parent @param {number} quarter @returns {Square | null} null if all are in use */

@@ -1,7 +1,8 @@
 // Draws the stack's planes, each from its own band of one texture.
 import { Batch, QUAD } from '../gl/batch.js';
 import { Program, UNITS } from '../gl/gpu.js';
-import { subtract } from '../vector.js';
+import { dot, subtract } from '../vector.js';
+import { COLOURS } from '../view/overlay.js';
 import { MOST_PLANES, PLANE_TEXELS } from './stack.js';
 
 /** @import { Frame } from '../renderer.js' */
@@ -22,9 +23,9 @@ in vec3 within;
 out vec4 pixel;
 void main() {
   vec2 inset = clamp(within.xy, 0.5 / ${PLANE_TEXELS}.0, 1.0 - 0.5 / ${PLANE_TEXELS}.0);
-  vec3 colour = textureLod(planes, vec2(inset.x, (inset.y + within.z) / ${MOST_PLANES}.0), 0.0).rgb;
+  vec4 colour = textureLod(planes, vec2(inset.x, (inset.y + within.z) / ${MOST_PLANES}.0), 0.0);
   vec2 toEdge = (0.5 - abs(within.xy - 0.5)) / fwidth(within.xy);
-  pixel = vec4(mix(vec3(0.95), colour, clamp(min(toEdge.x, toEdge.y) - 0.7, 0.0, 1.0)), 1.0);
+  pixel = mix(vec4(0.95), vec4(colour.rgb, 1.0) * colour.a, clamp(min(toEdge.x, toEdge.y) - 0.7, 0.0, 1.0));
 }`;
 
 export class Planes {
@@ -39,18 +40,22 @@ export class Planes {
   }
 
   /** @param {Frame} frame */
-  draw({ planes, camera, uniforms, labels }) {
+  draw({ planes, camera, uniforms, labels, shapes }) {
+    if (planes.length === 0) return;
     const { gpu } = this.#program;
-    planes.forEach(({ corner, size, texels, title }, band) => {
-      gpu.write(UNITS.planes, [0, band * PLANE_TEXELS, PLANE_TEXELS, PLANE_TEXELS], gpu.gl.RGBA, texels);
-      this.#batch.add([...subtract(corner, camera.eye), ...size, band]);
-      const [east, north] = camera.axes.up[0] ** 2 > camera.axes.up[1] ** 2
-        ? [Number(camera.axes.up[0] < 0), 0.5]
-        : [0.5, Number(camera.axes.up[1] < 0)];
-      // On the edge that is nearest to the eye.
-      labels.unshift({ at: [corner[0] + east * size[0], corner[1] + north * size[1], corner[2]], text: title });
+    planes.forEach((plane, band) => {
+      gpu.write(UNITS.planes, [0, band * PLANE_TEXELS, PLANE_TEXELS, PLANE_TEXELS], gpu.gl.RGBA, plane.texels);
+      this.#batch.add([...subtract(plane.corner, camera.eye), ...plane.size, band]);
+      const [x, y] = outlineOf(plane).sort((a, b) => dot([b[0] - a[0], b[1] - a[1], 0], camera.axes.right))[0];
+      labels.unshift({ at: [x, y, plane.corner[2]], text: plane.title, beside: true });
     });
+    shapes.push({ kind: 'line', points: outlineOf(planes[0]), colour: COLOURS.plain, dashed: true });
     this.#program.use(uniforms);
     this.#batch.flush();
   }
+}
+
+/** @param {import('./stack.js').Plane} plane @returns {[number, number][]} */
+function outlineOf({ corner: [x, y], size: [width, length] }) {
+  return [[x, y], [x + width, y], [x + width, y + length], [x, y + length], [x, y]];
 }

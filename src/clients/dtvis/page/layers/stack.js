@@ -53,7 +53,7 @@ export class Stack {
     );
 
     const before = this.#held.splice(0);
-    const gap = (0.75 * Math.max(...size)) / Math.max(this.#layers.length, 3);
+    const gap = (1.15 * Math.max(...size)) / Math.max(this.#layers.length, 3);
     const planes = this.#layers.map(({ number, scale }, storey) => ({
       corner: /** @type {Vector} */ ([extent[0] + start[0], extent[1] + start[1], middle[2] + gap * (storey + 1)]),
       size,
@@ -79,7 +79,10 @@ export class Stack {
       const { values, ready } = (patches[4 * (row - south) + column - west] ??= this.#take(field, level, column, row));
       const [s, t] = [x % CELLS, y % CELLS];
       const value = scale.field.classes ? values[postIndex(Math.round(s), Math.round(t))] : bilinear(values, s, t);
-      if (ready) texels.set(scale.colour(value), 4 * (j * PLANE_TEXELS + i));
+      const first = 4 * (j * PLANE_TEXELS + i);
+      if (ready) texels.set(scale.colour(value), first);
+      // Low values are faint, so that the planes beneath show through.
+      texels[first + 3] = 255 * (scale.field.classes ? 0.5 : Math.min(0.4 + 1.5 * scale.position(value), 1));
     }));
     return texels;
   }

@@ -5,21 +5,30 @@ import { PART, Shape } from './shapes.js';
 
 /** Articulated parameters: a class plus a metric. */
 export const PARAMETER = {
-  turretAzimuth: 4096 + 11, gunElevation: 4416 + 13, bladeZ: 3424 + 9,
+  turretAzimuth: 4096 + 11, gunElevation: 4416 + 13, bladeZ: 3424 + 9, bladeTilt: 3424 + 15,
   launcher: 3296 + 13, nearSpan: 3328 + 13, farSpan: 3360 + 13,
 };
 
 const [RUBBER, STEEL, GLASS] = [-0.035, -0.3, -0.06];
 
 /** A tracked hull, with a blade that shows only on an entity that has one.
- * @param {number} half its length @param {number} side its half width @param {number} deck its height */
-function tracked(half, side, deck) {
+ * @param {number} half its length @param {number} side its half width @param {number} deck its height
+ * @param {number} [edge] how far ahead the blade's ends are @param {number} [point] and its middle */
+function tracked(half, side, deck, edge = half + 0.8, point = edge) {
+  const wing = side + 0.15 + (point - edge) / 4;
   return new Shape()
     .as(RUBBER).pair([0.9 - half, half - 1.0, 0.31, 0], [0.1 - half, half - 0.1, 0.31, 0.75], side - 0.36)
+    .as(0.45).wheels([-2, -1, 0, 1, 2].map((i) => (i * (half - 1.05)) / 2), 0.33, side - 0.02, 0.06)
     .as(0.6).slab([0.4 - half, half - 0.8, side - 0.7, 0.45], [-half, half, side - 0.7, 0.75])
     .as(1).slab([-half, half, side, 0.75], [0.15 - half, half - 1.3, side - 0.08, deck])
-    .as(STEEL, PART.blade).slab([half + 0.5, half + 0.95, side, 0], [half + 0.45, half + 0.6, side, 1.15])
-    .pair([half - 0.9, half + 0.55, 0.1, 0.45], [half - 0.9, half + 0.55, 0.1, 0.7], 0.8);
+    .as(STEEL, PART.blade).block(plate([edge, -wing], [point, 0])).block(plate([point, 0], [edge, wing]))
+    .pair([half - 0.9, edge - 0.3, 0.1, 0.2], [half - 0.9, edge - 0.3, 0.1, 0.45], 0.8);
+}
+
+/** A blade's plate, from the right end of its cutting edge to the left.
+ * @param {number[]} right @param {number[]} left @returns {import('../vector.js').Vector[]} */
+function plate([x0, y0], [x1, y1]) {
+  return [[0, 0], [1.15, 0.28]].flatMap(([z, lean]) => [[x0 - 0.4, y0, z], [x0 - lean, y0, z], [x1 - lean, y1, z], [x1 - 0.4, y1, z]]);
 }
 
 /** @typedef {{length: number, height: number, shape: Shape}} Model */
@@ -40,10 +49,17 @@ export const MODELS = {
       .as(0.7, PART.gun).tube([0.7, 0, 2.05], [3.1, 0, 2.05], 0.07, 0.05),
   },
   dozer: {
-    length: 7, height: 2.8,
-    shape: tracked(3.1, 1.7, 1.5)
-      .as(GLASS).slab([-1.7, 0.1, 0.85, 1.5], [-1.6, -0.15, 0.75, 2.45])
-      .as(1.15).slab([-1.7, 0, 0.85, 2.45], [-1.65, -0.1, 0.8, 2.6]),
+    length: 5.5, height: 2.9,
+    shape: tracked(2.1, 1.45, 1.1, 2.9)
+      .as(1).slab([-1.9, 1.8, 0.7, 1], [-1.9, 1.7, 0.6, 1.85])
+      .as(GLASS).slab([-1.7, -0.1, 0.8, 1.8], [-1.6, -0.25, 0.7, 2.7]).tube([1, 0.3, 1.8], [1, 0.3, 2.6], 0.07)
+      .as(1.15).slab([-1.75, -0.1, 0.82, 2.7], [-1.7, -0.2, 0.76, 2.85]),
+  },
+  breacher: {
+    length: 9, height: 2.4,
+    shape: tracked(3.9, 1.8, 1.45, 5.25, 6.55)
+      .as(1.15).slab([-1.8, 2.2, 1.3, 1.45], [-1.7, 1.5, 1.1, 2.15])
+      .as(0.7).tube([0.7, 0.5, 2.15], [0.7, 0.5, 2.35], 0.36),
   },
   bridgelayer: {
     length: 9, height: 3.4,
@@ -116,11 +132,13 @@ export const MODELS = {
 const BY_TYPE = [
   [[1, 1, null, 1], 'tank'],
   [[1, 1, null, 2], 'carrier'],
-  [[1, 1, null, 3], 'dozer'],
+  [[1, 1, 225, 3, 4], 'bridgelayer'],
+  [[1, 1, null, 3], 'breacher'],
   [[1, 1, null, 4], 'tank'],
   [[1, 1, null, 6], 'car'],
   [[1, 1, null, 8], 'carrier'],
   [[1, 1, null, 9], 'carrier'],
+  [[1, 1, null, 87], 'dozer'],
   [[1, 1], 'truck'],
   ...[20, 21, 22, 23, 24, 25].map((category) => /** @type {[(number | null)[], ModelName]} */ ([[1, 2, null, category], 'helicopter'])),
   [[1, 2], 'plane'],

@@ -104,7 +104,8 @@ function jointsOf({ parts }, model) {
     angles: model === 'bridgelayer'
       ? [value(PARAMETER.launcher) + value(PARAMETER.nearSpan), value(PARAMETER.farSpan)]
       : [value(PARAMETER.turretAzimuth), value(PARAMETER.gunElevation)],
-    blade: bladeZ === undefined ? (model === 'dozer' ? 0.4 : null) : -bladeZ, // DIS's z is down
+    blade: bladeZ === undefined ? (model === 'dozer' ? 0.6 : null) : -bladeZ, // DIS's z is down
+    tilt: value(PARAMETER.bladeTilt),
     loaded: parts.has(PARAMETER.nearSpan) || !parts.has(PARAMETER.launcher),
   };
 }

@@ -15,10 +15,11 @@ export const MOST_MODELS = 1000;
  * @property {number[]} angles the turret's azimuth and the gun's elevation, in radians; or how far
  *   a carried bridge has tipped forward and has opened
  * @property {number | null} blade the height of its edge; null for none
+ * @property {number} tilt of the blade, right side down
  * @property {boolean} loaded with a bridge
  */
 /** @type {Joints} */
-export const AT_REST = { angles: [0, 0], blade: null, loaded: false };
+export const AT_REST = { angles: [0, 0], blade: null, tilt: 0, loaded: false };
 const NO_BLADE = -1000;
 
 const VERTEX = `${LIGHT}
@@ -26,6 +27,7 @@ uniform mat4 projection;
 in vec3 position, normal;
 in vec2 finishing;
 in vec3 origin, forward, up;
+in float loaded;
 in vec4 joints, paint; // the paint's fourth part is how hot it looks
 out vec4 colour;
 
@@ -47,15 +49,15 @@ void main() {
     place.xy = turn(place.xy, -joints.x);
     facing.xy = turn(facing.xy, -joints.x);
   }
-  if (part == ${PART.blade}) place = joints.z == ${NO_BLADE}.0 ? vec3(0.0) : place + vec3(0.0, 0.0, joints.z);
+  if (part == ${PART.blade}) place = joints.z == ${NO_BLADE}.0 ? vec3(0.0) : vec3(place.x, turn(place.yz, joints.w) + vec2(0.0, joints.z));
   if (part == ${PART.farSpan}) raise(vec2(-5.6, 2.42), joints.y);
   if (part >= ${PART.nearSpan}) {
-    raise(vec2(4.0, 1.2), joints.x);
-    place *= joints.w;
+    raise(vec2(4.0, 1.45), joints.x);
+    place *= loaded;
   }
 
   mat3 axes = mat3(forward, cross(up, forward), up);
-  vec3 offset = origin + axes * place, light = lightOn(axes * facing);
+  vec3 offset = origin + axes * place, light = lightOn(axes * facing, 1.0);
   vec3 own = finishing.x > 0.0 ? linear(paint.rgb) * finishing.x : vec3(-finishing.x);
   colour = finish(thermal ? vec3(paint.a * (0.6 + 0.4 * light.g)) : own * light, length(offset));
   gl_Position = projection * vec4(offset, 1.0);
@@ -75,7 +77,7 @@ export class Models {
   /** @param {import('../gl/gpu.js').Gpu} gpu */
   constructor(gpu) {
     this.#program = new Program(gpu, VERTEX, PLAIN_FRAGMENT);
-    const layout = { origin: 3, forward: 3, up: 3, joints: 4, paint: 4 };
+    const layout = { origin: 3, forward: 3, up: 3, joints: 4, loaded: 1, paint: 4 };
     for (const [name, { shape }] of Object.entries(MODELS))
       this.#batches[name] = new Batch(this.#program, MESH_LAYOUT, layout, MOST_MODELS).setMesh(shape.vertices);
   }
@@ -85,17 +87,25 @@ export class Models {
    * @param {Joints} joints @param {number[]} paint red, green, blue and heat
    * @returns {boolean} false if the budget is spent
    */
-  add(model, offset, { forward, up }, { angles, blade, loaded }, paint) {
+  add(model, offset, { forward, up }, { angles, blade, tilt, loaded }, paint) {
     if (this.#count === MOST_MODELS) return false;
     this.#count++;
-    this.#batches[model].add([...offset, ...forward, ...up, ...angles, blade ?? NO_BLADE, Number(loaded), ...paint]);
+    this.#batches[model].add([...offset, ...forward, ...up, ...angles, blade ?? NO_BLADE, tilt, Number(loaded), ...paint]);
     return true;
   }
 
-  /** @param {import('../renderer.js').Frame} frame */
-  draw({ uniforms }) {
-    this.#program.use(uniforms);
-    for (const batch of Object.values(this.#batches)) batch.flush();
+  get empty() {
+    return this.#count === 0;
+  }
+
+  clear() {
+    for (const batch of Object.values(this.#batches)) batch.count = 0;
     this.#count = 0;
+  }
+
+  /** @param {import('../gl/gpu.js').Uniforms} uniforms */
+  draw(uniforms) {
+    this.#program.use(uniforms);
+    for (const batch of Object.values(this.#batches)) batch.draw();
   }
 }

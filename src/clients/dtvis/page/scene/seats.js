@@ -16,7 +16,11 @@ const SEATS = {
     { name: 'Gunner', eye: [0.4, 0.35, 2.6], part: 'gun' },
     { name: 'Driver', eye: [1.8, 0.9, 2.1] },
   ],
-  dozer: [{ name: 'Operator', eye: [0.3, 0, 2.7] }],
+  dozer: [{ name: 'Operator', eye: [0, 0, 2.55] }],
+  breacher: [
+    { name: 'Commander', eye: [0.7, 0.5, 2.9] },
+    { name: 'Driver', eye: [2.7, 0, 1.75] },
+  ],
   bridgelayer: [
     { name: 'Commander', eye: [3.8, -0.4, 2.3] },
     { name: 'Driver', eye: [3.8, 0.4, 1.7] },

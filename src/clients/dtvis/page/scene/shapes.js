@@ -36,6 +36,11 @@ export class Shape {
     const corners = [bottom, top].flatMap(([back, front, half, z]) => [
       [back, y - half, z], [front, y - half, z], [front, y + half, z], [back, y + half, z],
     ]);
+    return this.block(corners);
+  }
+
+  /** @param {Vector[]} corners as BLOCK_FACES has them */
+  block(corners) {
     for (const face of BLOCK_FACES) this.#face(face.map((i) => corners[i]));
     return this;
   }
@@ -63,8 +68,8 @@ export class Shape {
   }
 
   /** @param {number[]} axles the x of each @param {number} radius @param {number} halfWidth */
-  wheels(axles, radius, halfWidth) {
-    for (const x of axles) this.tube([x, -halfWidth, radius], [x, halfWidth, radius], radius, radius, 8);
+  wheels(axles, radius, halfWidth, lift = 0) {
+    for (const x of axles) this.tube([x, -halfWidth, radius + lift], [x, halfWidth, radius + lift], radius, radius, 8);
     return this;
   }
 

@@ -20,8 +20,8 @@ in vec3 ray;
 out vec4 pixel;
 void main() {
   vec3 direction = normalize(ray);
-  float sky = thermal ? 0.0 : outdoors * smoothstep(-0.25, 0.0, direction.z);
-  pixel = finish(mix(TABLE, skyTowards(direction), sky * sky), 0.0);
+  vec3 sky = skyTowards(direction) * (1.0 - 0.5 * smoothstep(0.0, 0.7, -direction.z));
+  pixel = finish(mix(TABLE, sky, thermal ? 0.0 : outdoors * outdoors), 0.0);
 }`;
 
 export class Sky {

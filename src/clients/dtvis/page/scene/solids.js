@@ -27,7 +27,7 @@ uniform mat4 projection;
 in vec3 position, normal, paint, origin;
 out vec4 colour;
 void main() {
-  vec3 offset = origin + position, light = lightOn(normal);
+  vec3 offset = origin + position, light = lightOn(normal, 1.0);
   colour = finish(thermal ? 0.03 + 0.08 * light.ggg : linear(paint) * light, length(offset));
   gl_Position = projection * vec4(offset, 1.0);
 }`;
@@ -109,12 +109,21 @@ export class Solids {
   }
 
   /** @param {import('../renderer.js').Frame} frame */
-  draw({ features, featuresVersion, camera, uniforms }) {
+  prepare({ features, featuresVersion, camera }) {
     if (featuresVersion !== this.#version) this.#build([...features.values()], camera.eye);
     this.#version = featuresVersion;
-    this.#program.use(uniforms);
+    this.#batch.count = 0;
     this.#batch.add(subtract(this.#anchor, camera.eye));
-    this.#batch.flush();
+  }
+
+  get empty() {
+    return this.#batch.empty;
+  }
+
+  /** @param {import('../gl/gpu.js').Uniforms} uniforms */
+  draw(uniforms) {
+    this.#program.use(uniforms);
+    this.#batch.draw();
   }
 
   /** @param {Feature[]} features @param {Vector} eye */

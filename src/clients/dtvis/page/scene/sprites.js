@@ -97,15 +97,10 @@ export class Sprites {
   /** @param {import('../renderer.js').Frame} frame */
   draw({ uniforms, camera }) {
     const { gl } = this.#program.gpu;
-    gl.enable(gl.BLEND);
-    gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
-    gl.depthMask(false);
     this.#program.use({ ...uniforms, pixelSize: [2 / camera.width, 2 / camera.height], focal: camera.focal, puffs: 1 });
     this.#puffs.flush();
     gl.disable(gl.DEPTH_TEST);
     this.#program.use({ puffs: 0 });
     this.#symbols.flush();
-    gl.depthMask(true);
-    gl.disable(gl.BLEND);
   }
 }

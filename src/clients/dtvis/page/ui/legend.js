@@ -30,7 +30,7 @@ export function installLegend(shell) {
     byId('legend').hidden = !scale;
     if (!scale) return;
     const { title, unit, classes } = scale.field;
-    const heading = element('h2', {}, title, element('span', { class: 'quiet' }, unit ? ` ${unit}` : ''));
+    const heading = element('h2', {}, title, element('span', { class: 'quiet' }, unit ? ` (${unit})` : ''));
     byId('legend').replaceChildren(heading, ...(classes ? swatches(scale, classes) : ramp(scale)));
   };
   shell.on('settings', show);

@@ -11,7 +11,7 @@ import { add, dot, length, subtract } from '../vector.js';
  * @typedef {{kind: 'circle', at: Place, radius: number, colour?: string, dashed?: boolean}} Circle
  * @typedef {{kind: 'marker', at: Place, label?: string, colour?: string}} Marker
  * @typedef {Line | Circle | Marker} Shape
- * @typedef {{at: Vector, text: string, colour?: string}} Label
+ * @typedef {{at: Vector, text: string, beside?: boolean}} Label above its point, or to the right
  */
 
 /** These stay apart under every common kind of colour blindness. */
@@ -46,8 +46,9 @@ export class Overlay {
     this.#changed();
   }
 
-  /** @param {Camera} camera @param {Label[]} labels the most important first */
-  draw(camera, labels) {
+  /** @param {Camera} camera @param {Label[]} labels the most important first
+   * @param {Shape[]} shapes of this frame alone */
+  draw(camera, labels, shapes) {
     const pen = this.#pen;
     const [width, height] = [camera.width, camera.height].map((size) => Math.round(size * devicePixelRatio));
     if (pen.canvas.width !== width || pen.canvas.height !== height) Object.assign(pen.canvas, { width, height });
@@ -55,7 +56,7 @@ export class Overlay {
     pen.clearRect(0, 0, camera.width, camera.height);
     Object.assign(pen, { font: '12px system-ui, sans-serif', textAlign: 'center', lineJoin: 'round' });
     this.#drawLabels(camera, labels);
-    for (const shape of [...this.#groups.values()].flat()) {
+    for (const shape of [shapes, ...this.#groups.values()].flat()) {
       if (shape.kind === 'marker') this.#drawMarker(camera, shape);
       else this.#drawLine(camera, shape);
     }
@@ -107,7 +108,7 @@ export class Overlay {
     pen.arc(...at, 4.5, 0, 2 * Math.PI);
     Object.assign(pen, { strokeStyle: OUTLINE, lineWidth: 3 }).stroke();
     Object.assign(pen, { fillStyle: marker.colour ?? COLOURS.accent }).fill();
-    if (marker.label) this.#write(marker.label, at[0], at[1] - 11, COLOURS.plain);
+    if (marker.label) this.#write(marker.label, at[0], at[1] - 11);
   }
 
   /** Leaves out a label that would cover an earlier one.
@@ -118,18 +119,19 @@ export class Overlay {
     for (const label of labels) {
       const at = camera.project(label.at);
       if (!at) continue;
-      const [x, y, half] = [at[0], at[1] - 12, this.#pen.measureText(label.text).width / 2 + 3];
+      const half = this.#pen.measureText(label.text).width / 2 + 4;
+      const [x, y] = label.beside ? [at[0] + half + 3, at[1] + 4] : [at[0], at[1] - 12];
       const covers = placed.some((box) => Math.abs(box.x - x) < box.half + half && Math.abs(box.y - y) < LABEL_HEIGHT);
       if (covers) continue;
       placed.push({ x, y, half });
-      this.#write(label.text, x, y, label.colour ?? COLOURS.plain);
+      this.#write(label.text, x, y);
     }
   }
 
-  /** @param {string} text @param {number} x @param {number} y @param {string} colour */
-  #write(text, x, y, colour) {
+  /** @param {string} text @param {number} x @param {number} y */
+  #write(text, x, y) {
     Object.assign(this.#pen, { strokeStyle: OUTLINE, lineWidth: 3 }).strokeText(text, x, y);
-    Object.assign(this.#pen, { fillStyle: colour }).fillText(text, x, y);
+    Object.assign(this.#pen, { fillStyle: COLOURS.plain }).fillText(text, x, y);
   }
 }
 
