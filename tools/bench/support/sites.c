@@ -43,7 +43,8 @@ double bench_status_number(dt_terrain *terrain, const char *part, const char *na
     dt_json_document status;
     bench_must(dt_client_status(dt_terrain_client(terrain), &text, &bench_error));
     bench_must(dt_json_parse(&status, text, strlen(text), "status", &bench_error));
-    double number = dt_json_number(dt_json_member(dt_json_member(status.root, part), name), NAN);
+    const dt_json *object = part ? dt_json_member(status.root, part) : status.root;
+    double number = dt_json_number(dt_json_member(object, name), NAN);
     dt_json_free(&status);
     free(text);
     return number;

@@ -10,7 +10,7 @@ int bench_free_port(void);
 /* Starts a site's services with no DTR, to be stopped at the exit, and logs on. */
 dt_terrain *bench_site_up(const char *folder);
 
-/* A number in the service's status, such as ("replication", "bytes_sent"). */
+/* A number in the service's status, such as ("replication", "bytes_sent") or (NULL, "pid"). */
 double bench_status_number(dt_terrain *terrain, const char *part, const char *name);
 
 #endif
