@@ -52,6 +52,38 @@ static inline void edit_run(const dtdb_plane *plane, uint32_t *words, size_t wor
     }
 }
 
+/* The same for the tile's own posts, in loops that a compiler turns into vectors. */
+static inline outcome edit_rows(uint32_t *restrict words, const uint32_t *restrict edits,
+                                bool additive)
+{
+    uint32_t changed[DTDB_TILE_SIDE] = {0}, not_blank[DTDB_TILE_SIDE] = {0};
+    for (size_t row = 0; row < DTDB_TILE_SIDE; row++, words += DTDB_STORED_SIDE)
+        for (size_t i = 0; i < DTDB_TILE_SIDE; i++) {
+            uint32_t before = words[i], edit = edits[row * DTDB_TILE_SIDE + i];
+            uint32_t after = additive ? before + edit : edit == DTDB_UNTOUCHED ? before : edit;
+            words[i] = after;
+            changed[i] |= before ^ after;
+            not_blank[i] |= additive ? after : after ^ DTDB_UNWRITTEN;
+        }
+    outcome result = {0};
+    for (size_t i = 0; i < DTDB_TILE_SIDE; i++) {
+        result.changed |= changed[i];
+        result.not_blank |= not_blank[i];
+    }
+    return result;
+}
+
+static outcome edit_own(const dtdb_plane *plane, uint32_t *words, const dtdb_tile_edit *edit)
+{
+    if (edit)
+        return plane->merge == DTDB_ADDITIVE ? edit_rows(words, edit->words, true)
+                                             : edit_rows(words, edit->words, false);
+    outcome result = {0};
+    for (size_t row = 0; row < DTDB_TILE_SIDE; row++)
+        edit_run(plane, words + row * DTDB_STORED_SIDE, 1, NULL, 1, DTDB_TILE_SIDE, &result);
+    return result;
+}
+
 /* A tile as it will be. */
 typedef struct draft {
     uint32_t number;
@@ -78,10 +110,7 @@ static void draft_tile(const dtdb *db, const stored_edit *edit, draft *tile)
     else
         memcpy(words, (const void *)db->store.words[tile->number], sizeof tile->words);
 
-    outcome own = {0}, border = {0};
-    for (size_t row = 0; row < SIDE; row++)
-        edit_run(plane, words + row * STORED, 1, words_of(edit->from[DTDB_SW], row * SIDE), 1, SIDE,
-                 &own);
+    outcome own = edit_own(plane, words, edit->from[DTDB_SW]), border = {0};
     edit_run(plane, words + SIDE, STORED, words_of(edit->from[DTDB_SE], 0), SIDE, SIDE, &border);
     words += (size_t)SIDE * STORED;
     edit_run(plane, words, 1, words_of(edit->from[DTDB_NW], 0), 1, SIDE, &border);

@@ -14,7 +14,7 @@ void dt_block_get(dt_reader *in, uint32_t words[DTDB_TILE_POSTS], uint32_t absen
 /* Whether a latest layer can hold it. */
 static inline bool dt_word_is_sound(uint32_t word)
 {
-    return (word & 0x7F800000) != 0x7F800000 || word == DTDB_UNWRITTEN;
+    return ((word & 0x7F800000) != 0x7F800000) | (word == DTDB_UNWRITTEN);
 }
 
 #endif

@@ -235,6 +235,14 @@ uint64_t dt_tile_name(dtdb_tile_id id)
     return square << 10 | id.y % 32 << 5 | id.x % 32;
 }
 
+bool dt_tile_of_name(uint64_t name, dtdb_tile_id *id)
+{
+    const uint32_t square = (UINT32_C(1) << 19) - 1;
+    *id = (dtdb_tile_id){(dtdb_layer_id)(name >> 48), (name >> 10 & square) * 32 + name % 32,
+                         (name >> 29 & square) * 32 + name / 32 % 32};
+    return name >> 63 == 0;
+}
+
 uint64_t dt_record_name(uint32_t kind, uint64_t key)
 {
     return UINT64_C(1) << 63 | dt_hash_add(dt_hash_mix(kind), key);

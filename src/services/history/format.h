@@ -104,6 +104,9 @@ bool dt_piece_record(const dt_piece *piece, dtdb_record *record);
 uint64_t dt_tile_name(dtdb_tile_id id);
 uint64_t dt_record_name(uint32_t kind, uint64_t key);
 
+/* False for a record's name. */
+bool dt_tile_of_name(uint64_t name, dtdb_tile_id *id);
+
 /* The word of a post that has no change. */
 static inline uint32_t dt_blank_word(const dtdb *db, dtdb_layer_id layer)
 {

@@ -3,6 +3,10 @@
 
 #include <stdlib.h>
 
+#define CACHE_LINE_BYTES 64
+#define READ_AHEAD_BYTES 4096
+#define USUAL_PIECE_BYTES 256
+
 static dt_thing *thing_named(dt_piece_index *index, uint64_t name)
 {
     size_t number = dt_key_index_find(&index->names, name);
@@ -23,7 +27,7 @@ static bool add_version(dt_piece_index *index, const dt_piece *piece, size_t at)
 {
     dt_version *grown = dt_array_grow(index->versions, &index->version_capacity,
                                       index->version_count + 2, sizeof *grown);
-    if (!grown || index->version_count == UINT32_MAX - 1)
+    if (!grown || index->version_count == INT32_MAX)
         return false;
     index->versions = grown;
     dt_thing *thing = thing_named(index, piece->form == DT_PIECE_RECORD
@@ -31,19 +35,28 @@ static bool add_version(dt_piece_index *index, const dt_piece *piece, size_t at)
                                              : dt_tile_name(piece->tile));
     if (!thing)
         return false;
-    grown[++index->version_count] =
-        (dt_version){at, (uint32_t)(thing - index->things), thing->latest};
+    grown[++index->version_count] = (dt_version){
+        at, thing->latest, (uint32_t)(thing - index->things), piece->form == DT_PIECE_OFFSETS};
     thing->latest = (uint32_t)index->version_count;
     return true;
+}
+
+static void prefetch(const dt_history *history, size_t at, size_t bytes)
+{
+    for (size_t end = at + bytes < history->sound_end ? at + bytes : history->sound_end; at < end;
+         at += CACHE_LINE_BYTES)
+        __builtin_prefetch(history->bytes + at);
 }
 
 static dt_status index_step(dt_history *history, dt_step_place *step, dt_error *error)
 {
     size_t at = step->pieces_at;
     dt_reader pieces = dt_reader_over(history->bytes + at, step->end_at - at);
-    for (dt_piece piece; dt_piece_next(&pieces, &piece); at = step->end_at - pieces.left)
+    for (dt_piece piece; dt_piece_next(&pieces, &piece); at = step->end_at - pieces.left) {
+        prefetch(history, at + READ_AHEAD_BYTES, piece.body.left + CACHE_LINE_BYTES);
         if (!add_version(&history->index, &piece, at))
             return dt_fail_memory(error);
+    }
     step->versions_after = (uint32_t)history->index.version_count;
     return pieces.failed ? dt_history_malformed(history, at, error) : DT_OK;
 }
@@ -79,16 +92,32 @@ dt_piece dt_history_piece(const dt_history *history, uint32_t version)
     return piece;
 }
 
+void dt_history_expect(const dt_history *history, const uint32_t *versions, size_t count)
+{
+    const dt_version *all = history->index.versions;
+    uint32_t walks[DT_MOST_EXPECTED];
+    memcpy(walks, versions, count * sizeof *walks);
+    for (bool more = true; more;) {
+        more = false;
+        for (size_t i = 0; i < count; i++) {
+            if (walks[i] == 0)
+                continue;
+            prefetch(history, all[walks[i]].at, USUAL_PIECE_BYTES);
+            walks[i] = all[walks[i]].is_offsets ? all[walks[i]].before : 0;
+            more = true;
+        }
+    }
+}
+
 dt_status dt_history_tile(const dt_history *history, uint32_t version, dt_twists *tile,
                           dt_error *error)
 {
     *tile = (dt_twists){0};
     while (version != 0) {
         const dt_version *place = &history->index.versions[version];
-        dt_piece piece = dt_history_piece(history, version);
-        if (!dt_twists_add(tile, piece.body))
+        if (!dt_twists_add(tile, dt_history_piece(history, version).body))
             return dt_history_malformed(history, place->at, error);
-        version = piece.form == DT_PIECE_OFFSETS ? place->before : 0;
+        version = place->is_offsets ? place->before : 0;
     }
     return DT_OK;
 }

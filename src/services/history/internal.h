@@ -31,7 +31,8 @@ typedef struct dt_thing {
 /* One piece. They are numbered from 1 in the order of the file, and 0 is the bare base. */
 typedef struct dt_version {
     size_t at;
-    uint32_t thing, before;
+    uint32_t before;
+    unsigned thing : 31, is_offsets : 1;
 } dt_version;
 
 typedef struct dt_piece_index {
@@ -78,6 +79,11 @@ dt_status dt_history_index(dt_history *history, size_t steps, dt_error *error);
 void dt_piece_index_free(dt_piece_index *index);
 
 dt_piece dt_history_piece(const dt_history *history, uint32_t version);
+
+/* Asks the memory for all that these versions are made of. They lie all over the file, and one at a
+ * time the waiting would take longer than the reading. */
+#define DT_MOST_EXPECTED 32
+void dt_history_expect(const dt_history *history, const uint32_t *versions, size_t count);
 
 /* A tile or a record as it was at one of its versions. A tile may be asked for at 0. */
 dt_status dt_history_tile(const dt_history *history, uint32_t version, dt_twists *tile,

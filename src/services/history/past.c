@@ -4,6 +4,7 @@
 
 #include "services/channel/block.h"
 #include "services/channel/changes.h"
+#include "util/os_pages.h"
 
 #include <stdlib.h>
 
@@ -13,6 +14,9 @@
 /* libdtdb's limit on max_tiles and max_records. */
 #define MOST_ROOM (UINT32_C(1) << 28)
 
+/* A history of this size makes enough tiles to be worth huge pages. */
+#define LARGE_BYTES ((size_t)16 << 20)
+
 typedef struct goal {
     uint64_t name;
     uint32_t thing, version;
@@ -20,6 +24,7 @@ typedef struct goal {
 
 struct dt_past {
     dt_history *history;
+    char *memory;
     dtdb *db;
     unsigned generation; /* of the history, when it was last moved */
     bool astray;         /* a move failed part of the way */
@@ -55,6 +60,22 @@ static uint32_t doubled(uint32_t room)
     return room < MOST_ROOM / 2 ? 2 * room : MOST_ROOM;
 }
 
+/* In the middle of a move it holds some of each ground, so it has twice the room. */
+static dt_status make_ground(dt_past *past, dtdb_spec spec, dt_error *error)
+{
+    size_t bytes;
+    spec.max_tiles = doubled(spec.max_tiles);
+    spec.max_records = doubled(spec.max_records);
+    DT_TRY(dtdb_spec_size(&spec, &bytes, error));
+    past->memory = calloc(1, bytes + 64);
+    if (!past->memory)
+        return dt_fail_memory(error);
+    if (past->history->size >= LARGE_BYTES)
+        dt_pages_will_fill(past->memory, bytes);
+    char *aligned = past->memory + (64 - (uintptr_t)past->memory % 64);
+    return dtdb_create(&spec, aligned, bytes, &past->db, error);
+}
+
 dt_status dt_past_open(dt_history *history, const dtdb_spec *base, dt_past **past, dt_error *error)
 {
     dt_past *made = calloc(1, sizeof *made);
@@ -63,12 +84,7 @@ dt_status dt_past_open(dt_history *history, const dtdb_spec *base, dt_past **pas
         return dt_fail_memory(error);
     made->history = history;
     made->generation = history->generation;
-
-    /* In the middle of a move it holds some of each ground. */
-    dtdb_spec spec = *base;
-    spec.max_tiles = doubled(spec.max_tiles);
-    spec.max_records = doubled(spec.max_records);
-    dt_status status = dtdb_create(&spec, NULL, 0, &made->db, error);
+    dt_status status = make_ground(made, *base, error);
     if (status == DT_OK)
         status = dt_past_check_terrain(made, made->db, error);
     if (status != DT_OK) {
@@ -84,6 +100,7 @@ void dt_past_close(dt_past *past)
     if (!past)
         return;
     dtdb_close(past->db);
+    free(past->memory);
     free(past->goals);
     dt_buffer_free(&past->has_goal);
     dtdb_edits_free(&past->edits);
@@ -142,17 +159,21 @@ static void list_goals(dt_past *past, uint32_t position)
 
 /* ---- From goals to edits ---- */
 
-/* Turns the words into an edit of `now`. False if a latest layer could not hold them. */
-static bool make_edit(uint32_t *words, const uint32_t *now, bool additive)
+static void edit_additive(uint32_t *restrict words, const uint32_t *restrict now)
 {
-    bool sound = true;
-    for (size_t post = 0; additive && post < DTDB_TILE_POSTS; post++)
+    for (size_t post = 0; post < DTDB_TILE_POSTS; post++)
         words[post] -= now[post];
-    for (size_t post = 0; !additive && post < DTDB_TILE_POSTS; post++) {
-        sound &= dt_word_is_sound(words[post]);
+}
+
+/* False if the layer could not hold the words. */
+static bool edit_latest(uint32_t *restrict words, const uint32_t *restrict now)
+{
+    uint32_t unsound = 0;
+    for (size_t post = 0; post < DTDB_TILE_POSTS; post++) {
+        unsound |= !dt_word_is_sound(words[post]);
         words[post] = words[post] == now[post] ? DTDB_UNTOUCHED : words[post];
     }
-    return sound;
+    return !unsound;
 }
 
 static dt_status edit_tile(dt_past *past, dtdb_tile_id id, uint32_t version, dt_error *error)
@@ -168,7 +189,9 @@ static dt_status edit_tile(dt_past *past, dtdb_tile_id id, uint32_t version, dt_
     dtdb_tile_words(past->db, id, now);
     if (memcmp(words, now, sizeof words) == 0)
         return DT_OK;
-    if (!make_edit(words, now, blank == 0))
+    if (blank == 0)
+        edit_additive(words, now);
+    else if (!edit_latest(words, now))
         return dt_history_malformed(history, history->index.versions[version].at, error);
     dtdb_tile_edit *edit = dtdb_edits_tile(&past->edits, past->db, id);
     if (!edit)
@@ -189,11 +212,12 @@ static dt_status edit_record(dt_past *past, const dt_piece *any, uint32_t versio
 
 static dt_status edit_thing(dt_past *past, const goal *wanted, dt_error *error)
 {
-    uint32_t known =
-        wanted->version ? wanted->version : past->history->index.things[wanted->thing].latest;
-    dt_piece any = dt_history_piece(past->history, known);
-    return any.form == DT_PIECE_RECORD ? edit_record(past, &any, wanted->version, error)
-                                       : edit_tile(past, any.tile, wanted->version, error);
+    dtdb_tile_id id;
+    if (dt_tile_of_name(wanted->name, &id))
+        return edit_tile(past, id, wanted->version, error);
+    dt_piece any =
+        dt_history_piece(past->history, past->history->index.things[wanted->thing].latest);
+    return edit_record(past, &any, wanted->version, error);
 }
 
 /* ---- Moving ---- */
@@ -225,12 +249,26 @@ static dt_status commit(dt_past *past, const audience *to, dt_error *error)
     return DT_OK;
 }
 
+static dt_status edit_a_few(dt_past *past, size_t *next, dt_error *error)
+{
+    const goal *goals = &past->goals[*next];
+    uint32_t versions[DT_MOST_EXPECTED];
+    size_t count = 0;
+    for (; count < DT_MOST_EXPECTED && *next + count < past->goal_count; count++)
+        versions[count] = goals[count].version;
+    dt_history_expect(past->history, versions, count);
+    *next += count;
+    for (size_t i = 0; i < count; i++)
+        DT_TRY(edit_thing(past, &goals[i], error));
+    return DT_OK;
+}
+
 static dt_status reach_goals(dt_past *past, const audience *to, dt_error *error)
 {
     for (size_t next = 0; next < past->goal_count;) {
         dtdb_edits_clear(&past->edits);
         while (next < past->goal_count && past->edits.tile_count + past->edits.record_count < PART)
-            DT_TRY(edit_thing(past, &past->goals[next++], error));
+            DT_TRY(edit_a_few(past, &next, error));
         DT_TRY(commit(past, to, error));
     }
     return DT_OK;

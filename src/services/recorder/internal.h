@@ -19,7 +19,7 @@ typedef struct dt_tape {
 struct dt_recorder {
     dt_recorder_options options;
     char path[DT_PATH_BYTES];
-    int64_t earliest_us; /* of the next step */
+    int64_t last_us; /* the time of the last step */
     int64_t due_ns;
     dt_error trouble; /* empty unless it pauses */
     uint64_t random;
@@ -76,6 +76,9 @@ dt_status dt_recorder_resume(dt_recorder *recorder, int64_t now_us, dt_error *er
 dt_status dt_recorder_fold(dt_recorder *recorder, dt_error *error);
 
 /* ---- recorder.c ---- */
+
+/* The time for the next step: the clock's, or just after the last if the clock has gone back. */
+int64_t dt_recorder_next_us(dt_recorder *recorder, int64_t now_us);
 
 void dt_recorder_note(const dt_recorder *recorder, const char *format, ...) DT_PRINTF(2, 3);
 

@@ -33,6 +33,12 @@ static int64_t microseconds(dt_moment now)
     return now.wall_ns > 0 ? now.wall_ns / DT_US : 0;
 }
 
+int64_t dt_recorder_next_us(dt_recorder *recorder, int64_t now_us)
+{
+    recorder->last_us = now_us > recorder->last_us ? now_us : recorder->last_us + 1;
+    return recorder->last_us;
+}
+
 static void pause_for(dt_recorder *recorder, const dt_error *why, dt_moment now)
 {
     if (!recorder->trouble.message[0])
@@ -141,9 +147,8 @@ static void put_tile(dt_recorder *recorder, const dtdb_tile_edit *edit)
 
 static void put_step(dt_recorder *recorder, const dt_step *step)
 {
-    if (microseconds(step->now) > recorder->earliest_us)
-        recorder->earliest_us = microseconds(step->now);
-    const dt_step_head head = {recorder->earliest_us, step->mark, step->remote, step->labels};
+    const dt_step_head head = {dt_recorder_next_us(recorder, microseconds(step->now)), step->mark,
+                               step->remote, step->labels};
     size_t begun = dt_step_begin(&recorder->step, &head);
     const dtdb_edits *edits = step->edits;
     const dtdb_layer *layers = dtdb_describe(recorder->options.db)->layers;

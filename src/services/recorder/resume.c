@@ -121,7 +121,7 @@ static dt_status begin(dt_recorder *recorder, int64_t now_us, dt_error *error)
     status = catch_up(options->db, NULL, tape,
                       (dt_step_head){now_us, dt_replica_mark(options->replica)}, error);
     tape->changes_at = tape->end;
-    recorder->earliest_us = now_us + 1;
+    recorder->last_us = now_us;
     return dt_outfile_close_durably(&file, status, error);
 }
 
@@ -138,21 +138,19 @@ static dt_status go_on(dt_recorder *recorder, dt_history *history, int64_t now_u
 {
     const dt_step_place *last = &history->steps[history->step_count - 1];
     DT_TRY(open_tape(&recorder->tape, recorder->path, history, error));
-    recorder->earliest_us = last->time_us + 1;
+    recorder->last_us = last->time_us;
     uint64_t mark = dt_replica_mark(recorder->options.replica);
     if (last->mark == mark)
         return DT_OK;
 
-    if (now_us > recorder->earliest_us)
-        recorder->earliest_us = now_us;
     const dtdb *db = recorder->options.db;
-    uint64_t time_us = (uint64_t)recorder->earliest_us;
+    uint64_t time_us = (uint64_t)dt_recorder_next_us(recorder, now_us);
     uint8_t bytes[256];
     dt_buffer label = dt_buffer_over(bytes, sizeof bytes);
     dt_label_put(&label, &(dt_label){time_us, time_us, dtdb_describe(db)->extent, "terrainServ",
                                      "changes that the history had missed"});
     DT_TRY(dt_history_index(history, history->step_count, error));
-    dt_step_head head = {recorder->earliest_us, mark, .labels = dt_reader_over(bytes, label.size)};
+    dt_step_head head = {(int64_t)time_us, mark, .labels = dt_reader_over(bytes, label.size)};
     return catch_up(db, history, &recorder->tape, head, error);
 }
 
