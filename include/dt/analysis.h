@@ -74,10 +74,12 @@ typedef struct dtdb_viewpoint {
     double range_m;                   /* 0: no limit */
     /* 0 for a flat Earth and 1 for the real one. The air bends light back by a seventh, to 6/7. */
     double curvature;
+    /* The database that the raster is of, whose solids then hide what is behind them; or NULL. */
+    const dtdb *solids;
 } dtdb_viewpoint;
 
 /* Replaces each height of a raster with no voids by 1 where the post is seen, 0 where it is hidden,
- * and a void beyond the range. A failure leaves the heights as they were. */
+ * and a void beyond the range. DT_INVALID leaves the heights as they were. */
 dt_status dtdb_viewshed(dtdb_raster *raster, const dtdb_viewpoint *viewpoint,
                         const dt_observer *observer, dt_error *error);
 

@@ -14,6 +14,7 @@ extern "C" {
 /* Of records. A hole or a fall is a DT_HOLE_KIND. */
 #define DT_DING_KIND 32
 #define DT_RUBBLE_KIND 33
+#define DT_NO_RUBBLE_KIND 34 /* outweighs the heap of its key, which was laid twice over */
 
 typedef enum dt_breach_effect {
     DT_BREACH_DING = 0, /* a mark on one face, which removes nothing */

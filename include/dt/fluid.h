@@ -41,7 +41,7 @@ dt_status dt_fluid_point(const dtdb *water, const dtdb *ground, double x, double
                          dt_fluid_sample *sample);
 
 /* A layer of the ground at the centres of the water's `cells`, which lie within its grid. With
- * DTDB_ELEVATION it is the bed, from which their depths are measured. */
+ * DTDB_ELEVATION it is the bed, from which their depths are measured; walls are part of that. */
 dt_status dt_fluid_bed(const dtdb *water, const dtdb *ground, dtdb_layer_id layer,
                        dtdb_window cells, float *values, dt_error *error);
 

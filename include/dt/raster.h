@@ -145,6 +145,7 @@ typedef struct dtdb_export {
     double mesh_error_m; /* the most that a mesh may stray from a post; 0: the writer's default */
     /* A class's colour as 0xRRGGBB. With NULL, each number has one of its own. */
     uint32_t (*class_colour)(int number);
+    const dtdb *solids; /* a mesh gets this database's walls and bridges too; may be NULL */
 } dtdb_export;
 
 /* Writes the format that the path's ending names, whole or not at all. `options` may be NULL. */

@@ -34,6 +34,7 @@ static bool holds_rubble(const char *site, double volume_m3)
     dt_terrain *terrain = site_terrain(site);
     double gain_m3 = ground_gain_m3(dt_terrain_ground(terrain));
     dt_terrain_log_off(terrain);
+    test_context("%s holds %g cubic metres, and should hold %g", site, gain_m3, volume_m3);
     return fabs(gain_m3 - volume_m3) < 0.01 * volume_m3;
 }
 
@@ -105,4 +106,26 @@ TEST(sites_with_different_buildings_refuse_each_other)
     site_init("b", WALLED " --listen %d --link 127.0.0.1:%d", b, a);
     RUN("dtctl up a --dtr none && dtctl up b --dtr none");
     EVENTUALLY(20, strstr(shell("dtctl status a")->out, "or its buildings do"));
+}
+
+static double depth_behind_the_wall(void)
+{
+    return site_query("s", "water_depth", 22, 20);
+}
+
+TEST(a_breach_lets_water_through_a_wall_and_shows_in_a_mesh)
+{
+    write_wall("{}");
+    RUN("sed 's/,10]/,0]/' wall.json >dam.json");
+    int dis = site_init("s", "--flat 25x30 --structures dam.json");
+    write_text("s/fluid.cfg", "FLUID_DTR_CONFIG_FILE\nlake 5 5 2\n");
+    RUN("dtctl up s --dtr breach,fluid");
+    EVENTUALLY(20, site_query("s", "water_depth", 19, 20) > 1.99);
+    CHECK(depth_behind_the_wall() == 0);
+    RUN("dtctl export s whole.obj && dtctl export s bare.obj --no-solids");
+    CHECK_TEXT(RUN("sed '1,/^o solids/d' whole.obj | wc -l | tr -d ' '"), "24\n");
+    CHECK(!strstr(read_text("bare.obj"), "solids"));
+    site_shoot(dis, (shot){19.9, 20, 1.5, .explosion_kg = 8});
+    EVENTUALLY(30, depth_behind_the_wall() > 0.02);
+    RUN("dtctl export s holed.obj && [ $(sed '1,/^o solids/d' holed.obj | wc -l) -gt 100 ]");
 }

@@ -192,6 +192,18 @@ TEST(a_riddled_wall_is_gone_and_all_of_it_is_rubble)
     dtdb_close(db);
 }
 
+TEST(a_wall_with_a_fall_and_as_many_holes_as_it_can_have_comes_to_rest)
+{
+    dtdb *db = range(DT_MATERIAL_CONCRETE, 0.2);
+    strike(db, burst_at(19.9, 26, 0), 125);
+    settle(db);
+    for (int i = 2; i < DT_SOLID_MAX_HOLES; i++)
+        strike(db, burst_at(19.9, 10.5 + i % 22 * 0.5, 0.5 + floor(i / 22.0)), 0.027);
+    settle(db);
+    CHECK_EQ(wall_now(db, 1).hole_count, DT_SOLID_MAX_HOLES);
+    dtdb_close(db);
+}
+
 static bool copy_record(void *to, const dtdb_record *record)
 {
     CHECK_OK(dtdb_apply(to, &(dtdb_update){.records = record, .record_count = 1}, &test_error));
@@ -223,6 +235,70 @@ TEST(hits_in_any_order_leave_the_same_wall_and_its_rubble)
         CHECK_NEAR(lost_m3(merged), lost_m3(whole), 0.002);
         dtdb_close(whole);
         dtdb_close(merged);
+    }
+}
+
+/* As between sites: an update counts once under its event key, and can be heard of late. */
+typedef struct post {
+    size_t count;
+    dt_damage sent[256];
+} post;
+
+typedef struct outpost {
+    dtdb *db;
+    size_t heard_count;
+    uint64_t heard[256];
+} outpost;
+
+static bool deliver(outpost *site, dt_damage *sent)
+{
+    for (size_t i = 0; i < site->heard_count; i++)
+        if (site->heard[i] == sent->event_key)
+            return false;
+    site->heard[site->heard_count++] = sent->event_key;
+    const dtdb_update update = dt_damage_update(sent);
+    CHECK_OK(dtdb_apply(site->db, &update, &test_error));
+    return true;
+}
+
+static void lay_rubble(outpost *site, post *mail)
+{
+    for (dt_holed_solid holed = wall_now(site->db, 1);; mail->count++) {
+        CHECK(mail->count < DT_COUNT(mail->sent));
+        dt_damage *next = &mail->sent[mail->count];
+        CHECK_OK(dt_damage_of_rubble(next, site->db, &holed, &test_error));
+        if (next->records.size == 0 || !deliver(site, next))
+            return;
+    }
+}
+
+TEST(rubble_that_was_laid_twice_over_is_taken_back)
+{
+    uint64_t random = test_seed();
+    for (int round = 0; round < 30; round++) {
+        test_context("round %d", round);
+        post mail = {0};
+        outpost sites[3] = {0};
+        for (outpost *site = sites; site < sites + 3; site++) {
+            site->db = range(DT_MATERIAL_CONCRETE, 0.2);
+            for (int i = 0; i < 2; i++) {
+                double y = dt_random_between(&random, 18, 20);
+                strike(site->db, burst_at(19.9, y, 1.5), dt_random_between(&random, 0.1, 8));
+                lay_rubble(site, &mail);
+            }
+        }
+        for (outpost *site = sites + 1; site < sites + 3; site++)
+            CHECK_OK(dtdb_records(site->db, DT_HOLE_KIND, (dt_rect){0, 0, 40, 40}, copy_record,
+                                  sites->db));
+        for (size_t i = 0, cut_off = mail.count; i < cut_off; i++) {
+            deliver(sites, &mail.sent[i]);
+            lay_rubble(sites, &mail);
+        }
+        CHECK_NEAR(ground_gain_m3(sites->db), lost_m3(sites->db), 1e-4);
+        for (size_t i = 0; i <= mail.count; i++)
+            dt_damage_free(&mail.sent[i]);
+        for (outpost *site = sites; site < sites + 3; site++)
+            dtdb_close(site->db);
     }
 }
 

@@ -71,6 +71,9 @@ static dt_status export_layer(export_request *request, const char *path, dt_erro
         site_layer_open_at(request->site, request->layer_name, request->time, &layer, error);
     request->sampling.layer = layer.id;
     legend_soils = layer.soils;
+    bool of_ground = layer.id == DTDB_ELEVATION && !site_layer_is_water(request->layer_name) &&
+                     request->sampling.part == DTDB_VALUE;
+    request->style.solids = of_ground && path && !request->no_solids ? layer.ground : NULL;
     request->style.class_name = layer.soils ? soil_name : NULL;
     if (status == DT_OK && path)
         status = export_file(layer.ground, &request->sampling, request->style, path, error);
@@ -97,6 +100,7 @@ int command_export(int argc, char **argv)
          .help = "between posts (the base's; for patches, the detail's)",
          .real = &request.sampling.spacing_m, .min = 1e-4, .max = 1e6},
         {"change", .help = "write the difference from the base", .flag = &change},
+        {"no-solids", .help = "leave walls and bridges out of a mesh", .flag = &request.no_solids},
         {"patches", .argument = "FOLDER", .help = "in place of OUT: a file for each changed area",
          .text = &request.folder},
         {"format", .argument = "ENDING", .help = "of the patches, such as asc or glb (tif)",

@@ -13,6 +13,7 @@ typedef struct export_request {
     const char *folder, *ending; /* of --patches */
     bool follow;
     when time;
+    bool no_solids;
 } export_request;
 
 /* Writes one file. */

@@ -65,19 +65,24 @@ dt_status terrain_layer(const terrain *t, const char *name, dtdb_layer_id *layer
     return DT_OK;
 }
 
-dt_status terrain_posts(const char *path, const dtdb_import *import, const char *layer,
-                        dtdb_raster *raster, dt_error *error)
+dt_status terrain_open_posts(terrain *t, const char *path, const dtdb_import *import,
+                             const char *layer, dtdb_raster *raster, dt_error *error)
 {
+    *t = (terrain){0};
     *raster = (dtdb_raster){0};
     if (!layer && !is_site(path) && !is_configuration(path))
         return dtdb_raster_import(&path, 1, import, dt_log_observer(), raster, error);
-    terrain t;
     dtdb_sampling sampling = {.rect = import->crop, .spacing_m = import->spacing_m};
-    dt_status status = terrain_open(&t, path, import, DTDB_BILINEAR, error);
-    if (status == DT_OK)
-        status = terrain_layer(&t, layer, &sampling.layer, error);
-    if (status == DT_OK)
-        status = dtdb_raster_sample(t.db, &sampling, dt_log_observer(), raster, error);
+    DT_TRY(terrain_open(t, path, import, DTDB_BILINEAR, error));
+    DT_TRY(terrain_layer(t, layer, &sampling.layer, error));
+    return dtdb_raster_sample(t->db, &sampling, dt_log_observer(), raster, error);
+}
+
+dt_status terrain_posts(const char *path, const dtdb_import *import, const char *layer,
+                        dtdb_raster *raster, dt_error *error)
+{
+    terrain t;
+    dt_status status = terrain_open_posts(&t, path, import, layer, raster, error);
     terrain_close(&t);
     return status;
 }

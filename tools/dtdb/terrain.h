@@ -29,6 +29,10 @@ dt_status terrain_layer(const terrain *t, const char *name, dtdb_layer_id *layer
 dt_status terrain_posts(const char *path, const dtdb_import *import, const char *layer,
                         dtdb_raster *raster, dt_error *error);
 
+/* The same, but a database that they came from stays open in `t`. Close it even after a failure. */
+dt_status terrain_open_posts(terrain *t, const char *path, const dtdb_import *import,
+                             const char *layer, dtdb_raster *raster, dt_error *error);
+
 /* Ends the call as a wrong one unless `out` names a format, and none of the inputs. */
 void check_output(const dt_usage *usage, const char *out, char *const *inputs, size_t count);
 

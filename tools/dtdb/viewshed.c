@@ -51,8 +51,11 @@ int viewshed_command(int argc, char **argv)
 
     dt_error error;
     dtdb_raster raster;
-    dt_status status = terrain_posts(argv[0], &import, NULL, &raster, &error);
+    terrain t;
+    dt_status status = terrain_open_posts(&t, argv[0], &import, NULL, &raster, &error);
+    viewpoint.solids = t.db;
     if (status == DT_OK)
         status = dtdb_viewshed(&raster, &viewpoint, dt_log_observer(), &error);
+    terrain_close(&t);
     return finish_with(status, &raster, argv[1], &export, &error);
 }

@@ -9,6 +9,7 @@
 #include "util/rect.h"
 
 #include <dt/analysis.h>
+#include <dt/solid.h>
 
 #include <stdlib.h>
 
@@ -153,6 +154,44 @@ static void sweep_all(sweep *s, const dt_observer *observer)
     }
 }
 
+/* ---- Solids. They are thinner than the posts and have holes, so each post gets a ray. ---- */
+
+static bool note_solid(void *any, const dt_holed_solid *holed)
+{
+    (void)holed;
+    *(bool *)any = true;
+    return false;
+}
+
+static dt_status lift(const dtdb *db, dt_point at, double height_m, double place[3])
+{
+    float z;
+    dt_status status = dtdb_point(db, DTDB_ELEVATION, at.x, at.y, &z);
+    memcpy(place, (double[]){at.x, at.y, z + height_m}, 3 * sizeof *place);
+    return status == DT_OUTSIDE ? DT_OK : status;
+}
+
+static dt_status hide_behind_solids(dtdb_raster *raster, const dtdb_viewpoint *v)
+{
+    bool any = false;
+    double eye[3], target[3];
+    DT_TRY(dt_solids_near(v->solids, dtdb_raster_extent(raster), note_solid, &any));
+    DT_TRY(lift(v->solids, v->at, v->height_m, eye));
+    for (uint32_t row = 0; any && row < raster->rows; row++)
+        for (uint32_t column = 0; column < raster->columns; column++) {
+            float *post = &dtdb_raster_row(raster, row)[column];
+            if (*post != 1)
+                continue;
+            dt_point at = {raster->south_west.x + column * raster->spacing_x,
+                           raster->south_west.y + row * raster->spacing_y};
+            dt_solid_hit hit;
+            DT_TRY(lift(v->solids, at, v->target_height_m, target));
+            DT_TRY(dt_solids_ray(v->solids, eye, target, &hit));
+            *post = (float)(hit.key == 0);
+        }
+    return DT_OK;
+}
+
 dt_status dtdb_viewshed(dtdb_raster *raster, const dtdb_viewpoint *viewpoint,
                         const dt_observer *observer, dt_error *error)
 {
@@ -188,5 +227,8 @@ dt_status dtdb_viewshed(dtdb_raster *raster, const dtdb_viewpoint *viewpoint,
     s.eye_z = (float)(dtdb_raster_row(raster, (size_t)s.row)[s.column] + v->height_m);
     sweep_all(&s, observer);
     free(memory);
-    return DT_OK;
+    dt_status status = v->solids ? hide_behind_solids(raster, v) : DT_OK;
+    return status == DT_OK
+               ? DT_OK
+               : dt_fail(error, status, "cannot read the walls: %s", dt_status_text(status));
 }

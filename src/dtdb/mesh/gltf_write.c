@@ -16,6 +16,18 @@ enum {
     ARRAYS
 };
 
+/* The ground and the solids are two primitives over the same vertices. */
+#define PRIMITIVE(indices, material)                                                               \
+    "{\"attributes\":{\"POSITION\":0,\"NORMAL\":1,\"TEXCOORD_0\":2},\"indices\":" #indices         \
+    ",\"material\":" #material "}"
+#define GROUND PRIMITIVE(3, 0)
+#define SOLIDS PRIMITIVE(4, 1)
+#define MATERIAL(name, colour)                                                                     \
+    "{\"name\":\"" name "\",\"pbrMetallicRoughness\":{\"baseColorFactor\":[" colour                \
+    ",1],\"metallicFactor\":0}}"
+#define EARTH MATERIAL("ground", "0.42,0.36,0.26")
+#define MASONRY MATERIAL("solids", "0.62,0.6,0.57")
+
 typedef struct model {
     const dtdb_raster *raster;
     dtdb_mesh mesh;
@@ -140,25 +152,31 @@ static void describe_scene(model *m)
     put_numbers(json, "translation", (double[]){origin.x, 0, 0 - origin.y}, 3);
     dt_json_end_object(json);
     dt_json_end_array(json);
+    bool has_solids = m->mesh.solid_triangles > 0;
     dt_json_put_raw(json, "meshes",
-                    "[{\"primitives\":[{\"attributes\":{\"POSITION\":0,\"NORMAL\":1,"
-                    "\"TEXCOORD_0\":2},\"indices\":3,\"material\":0}]}]");
-    dt_json_put_raw(json, "materials",
-                    "[{\"name\":\"ground\",\"pbrMetallicRoughness\":{\"baseColorFactor\":"
-                    "[0.42,0.36,0.26,1],\"metallicFactor\":0}}]");
+                    has_solids ? "[{\"primitives\":[" GROUND "," SOLIDS "]}]"
+                               : "[{\"primitives\":[" GROUND "]}]");
+    dt_json_put_raw(json, "materials", has_solids ? "[" EARTH "," MASONRY "]" : "[" EARTH "]");
 }
 
 static void describe_arrays(model *m)
 {
     static const char *const types[ARRAYS] = {"VEC3", "VEC3", "VEC2", "SCALAR"};
     dt_json_writer *json = &m->json;
+    size_t of_solids = 3 * m->mesh.solid_triangles,
+           of_ground = 3 * m->mesh.triangle_count - of_solids;
     dt_json_begin_array(json, "accessors");
-    for (unsigned array = 0; array < ARRAYS; array++) {
+    for (unsigned accessor = 0; accessor < ARRAYS + (of_solids > 0); accessor++) {
+        unsigned array = accessor < ARRAYS ? accessor : INDICES;
         dt_json_begin_object(json, NULL);
+        if (accessor == ARRAYS)
+            dt_json_put_count(json, "byteOffset", of_ground * sizeof(uint32_t));
         dt_json_put_count(json, "bufferView", array);
         dt_json_put_count(json, "componentType", array == INDICES ? GLTF_INT : GLTF_FLOAT);
         dt_json_put_count(json, "count",
-                          array == INDICES ? 3 * m->mesh.triangle_count : m->mesh.vertex_count);
+                          accessor == ARRAYS ? of_solids
+                          : array == INDICES ? of_ground
+                                             : m->mesh.vertex_count);
         dt_json_put_text(json, "type", types[array]);
         if (array == POSITIONS) {
             put_numbers(json, "min", m->low, 3);

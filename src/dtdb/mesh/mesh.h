@@ -21,8 +21,9 @@ typedef struct dtdb_mesh {
     dtdb_vertex *vertices;
     uint32_t (*triangles)[3]; /* anticlockwise from above, in those that we make */
     size_t vertex_count, vertex_capacity, triangle_count, triangle_capacity;
-    dt_point spacing; /* of the posts that it was made from; 0 if that is not known */
-    double error_m;   /* the most that it strays from them */
+    size_t solid_triangles; /* the last so many are of walls and bridges */
+    dt_point spacing;       /* of the posts that it was made from; 0 if that is not known */
+    double error_m;         /* the most that it strays from them */
 } dtdb_mesh;
 
 void dtdb_mesh_free(dtdb_mesh *mesh);
@@ -45,8 +46,12 @@ void dtdb_mesh_stand_up(dtdb_mesh *mesh);
 dtdb_vertex dtdb_mesh_normal(const dtdb_mesh *mesh, const uint32_t triangle[3]);
 
 /* A mesh within options->mesh_error_m of every post, with x and y counted from the south-west one.
+ * The options' solids follow it.
  */
 dt_status dtdb_triangulate(const dtdb_sink *sink, dtdb_mesh *mesh, dt_error *error);
+
+/* Adds each solid that meets the extent, whole, counting from the extent's south-west corner. */
+dt_status dtdb_mesh_add_solids(dtdb_mesh *mesh, const dtdb *db, dt_rect extent, dt_error *error);
 
 /* Gives each post the height of the highest triangle over it, or leaves it void. */
 dt_status dtdb_mesh_drop(const dtdb_source *source, const dtdb_mesh *mesh, dtdb_raster *raster,

@@ -29,6 +29,8 @@ dt_status dtdb_write_obj(const dtdb_sink *sink, dt_error *error)
     }
     for (size_t i = 0; i < mesh.triangle_count; i++) {
         const uint32_t *t = mesh.triangles[i];
+        if (i + mesh.solid_triangles == mesh.triangle_count)
+            fputs("o solids\n", sink->stream);
         fprintf(sink->stream, "f %u %u %u\n", t[0] + 1, t[1] + 1, t[2] + 1);
     }
     dtdb_mesh_free(&mesh);

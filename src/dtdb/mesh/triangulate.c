@@ -356,11 +356,12 @@ dt_status dtdb_triangulate(const dtdb_sink *sink, dtdb_mesh *mesh, dt_error *err
     free(t.heap.items);
     free(t.pending.items);
     free(t.suspect.items);
-    if (status != DT_OK) {
-        dtdb_mesh_free(mesh);
-        return status;
-    }
     dtdb_mesh_transform(mesh, 0,
                         (double[16]){[0] = raster->spacing_x, [5] = raster->spacing_y, [10] = 1});
-    return DT_OK;
+    if (status == DT_OK && sink->options->solids)
+        status =
+            dtdb_mesh_add_solids(mesh, sink->options->solids, dtdb_raster_extent(raster), error);
+    if (status != DT_OK)
+        dtdb_mesh_free(mesh);
+    return status;
 }

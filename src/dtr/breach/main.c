@@ -8,6 +8,7 @@
 #include "util/log.h"
 
 #include <dt/dtr.h>
+#include <dt/history.h>
 
 #define ROLE "breach"
 
@@ -59,10 +60,8 @@ static dt_status write_damage(dt_dtr *dtr, const char *what, bool *applied, dt_e
     *applied = false;
     if (update.record_count == 0)
         return DT_OK;
-    char cause[128], shooter[DT_DIS_TEXT_BYTES];
-    bool known = dt_dis_id_key(damage->shooter) != 0;
-    snprintf(cause, sizeof cause, "%s%s%s", what, known ? " by " : "",
-             known ? dt_dis_id_format(shooter, damage->shooter) : "");
+    char cause[DT_CAUSE_BYTES];
+    dt_cause_format(cause, what, damage->shooter);
     dt_write write = {.event_key = damage->event_key, .cause = cause};
     DT_TRY(dt_terrain_write(dtr->terrain, &update, &write, error));
     *applied = !write.repeated;
@@ -93,9 +92,10 @@ static dt_status hear(dt_dtr *dtr, const dt_event *event, dt_error *error)
     DT_TRY(dt_damage_of_strike(&self->damage, dtr->ground, self->materials, detonation, tnt_kg,
                                error));
 
-    char what[48], type[DT_DIS_TEXT_BYTES];
+    char what[2 * DT_CAUSE_BYTES], type[DT_DIS_TEXT_BYTES];
+    const char *name = dt_munition_name(self->charges, detonation->descriptor.type);
     snprintf(what, sizeof what, "%s, %s", self->damage.holes > 0 ? "breach" : "ding",
-             dt_dis_type_format(type, detonation->descriptor.type));
+             name[0] ? name : dt_dis_type_format(type, detonation->descriptor.type));
     bool applied;
     return write_damage(dtr, what, &applied, error);
 }
@@ -147,15 +147,21 @@ static dt_status claim_role(dt_dtr *dtr, dt_error *error)
     return settle(dtr, dtdb_describe(dtr->ground)->extent, error);
 }
 
+/* Its own rubble is the end of a matter, but its own holes are the start of one. */
+static bool may_unsettle(const dt_hey_you *news)
+{
+    uint32_t kind = news->record_kind;
+    if (news->kind == DT_HEY_LAYER)
+        return news->layer == DTDB_ELEVATION && !news->own;
+    return kind == 0 || kind == DT_HOLE_KIND ||
+           (!news->own && (kind == DT_RUBBLE_KIND || kind == DT_NO_RUBBLE_KIND));
+}
+
 static dt_status notice(dt_dtr *dtr, const dt_hey_you *news, dt_error *error)
 {
     if (news->kind == DT_HEY_ROLE)
         return claim_role(dtr, error);
-    uint32_t kind = news->record_kind;
-    bool matters = news->kind == DT_HEY_LAYER ? news->layer == DTDB_ELEVATION && !news->own
-                                              : kind == 0 || kind == DT_HOLE_KIND ||
-                                                    (kind == DT_RUBBLE_KIND && !news->own);
-    return matters ? settle(dtr, news->area, error) : DT_OK;
+    return may_unsettle(news) ? settle(dtr, news->area, error) : DT_OK;
 }
 
 int main(int argc, char **argv)

@@ -1,6 +1,10 @@
 /* Rubble. A wall is taken in bays, and each bay's heaps must hold what the bay has lost. The heaps'
  * records are the books: a shortfall gets a new heap. A surplus, left when two sites that were cut
- * off both laid rubble for one piece of wall, is taken back a whole heap at a time. */
+ * off both laid rubble for one piece of wall, is taken back a whole heap at a time.
+ *
+ * A heap's key names the state of the books, and is its event key too, so it counts once however
+ * many sites lay it. A heap that is taken back leaves a mark, so that no state comes round again.
+ */
 #include "dtr/breach/damage.h"
 
 #include "dtr/layers.h"
@@ -8,6 +12,7 @@
 #include "util/placement.h"
 #include "util/rect.h"
 
+#define MARK_FORMAT 1
 #define BAY_M 2.0
 #define SMALLEST_RADIUS_M 1.5
 #define STEEPNESS 0.15 /* a heap's height over its radius, which leaves it well under repose */
@@ -77,7 +82,10 @@ static dt_status move_heap(dt_damage *damage, const dtdb *ground, const dt_rubbl
     record.deleted = sign < 0;
     damage->heaps += sign > 0;
     damage->event_key = dt_hash_add(damage->event_key, heap->key + record.deleted);
-    return dt_damage_add_record(damage, &record, error);
+    DT_TRY(dt_damage_add_record(damage, &record, error));
+    const dtdb_record mark = {DT_NO_RUBBLE_KIND, heap->key, .box = dt_rect_around(heap->at, 0),
+                              .size = 1, .data = {MARK_FORMAT}};
+    return sign < 0 ? dt_damage_add_record(damage, &mark, error) : DT_OK;
 }
 
 /* ---- The books of one bay ---- */
@@ -86,7 +94,7 @@ typedef struct bay {
     const dt_solid *wall;
     double from_m, to_m;
     double laid_m3;
-    uint64_t laid_keys; /* their sum */
+    uint64_t laid_keys; /* a sum over the heaps and the marks */
     dt_rubble last;     /* the one of the highest key */
 } bay;
 
@@ -100,6 +108,13 @@ static bool count_heap(void *context, const dt_rubble *heap)
     b->laid_keys += heap->key;
     if (heap->key >= b->last.key)
         b->last = *heap;
+    return true;
+}
+
+static bool count_mark(void *context, const dtdb_record *mark)
+{
+    bay *b = context;
+    b->laid_keys += dt_hash_mix(mark->key);
     return true;
 }
 
@@ -120,6 +135,7 @@ static dt_status balance(dt_damage *damage, const dtdb *ground, const dt_holed_s
 {
     dt_point at = dt_solid_slice(b->wall, (b->from_m + b->to_m) / 2).at;
     DT_TRY(dt_rubble_near(ground, dt_rect_around(at, 0), count_heap, b));
+    DT_TRY(dtdb_records(ground, DT_NO_RUBBLE_KIND, dt_rect_around(at, 0), count_mark, b));
     double lost = lost_m3(holed, b), owed_m3 = lost - b->laid_m3;
     if (owed_m3 < -DT_CRUMB_M3)
         return move_heap(damage, ground, &b->last, -1, error);

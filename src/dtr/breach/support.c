@@ -109,19 +109,23 @@ static bool is_bridged(const gaps *g, size_t opening, double span_m)
     return fmin(to_m, length_m) - fmax(from_m, 0) <= span_m * held_ends / 2;
 }
 
-static dt_status drop_above(dt_damage *damage, const dt_holed_solid *holed, const gap *beneath,
-                            dt_error *error)
+static dt_status drop_above(dt_damage *damage, const dtdb *ground, const dt_holed_solid *holed,
+                            const gap *beneath, dt_error *error)
 {
     const dt_solid *wall = &holed->solid;
     double rise_m = fmax(wall->ends[0].top_z, wall->ends[1].top_z) + 0.01 - beneath->hole.z;
     const dt_hole above = {beneath->hole.along_m, beneath->hole.z + rise_m / 2,
                            beneath->hole.width_m, rise_m};
-    if (beneath->cause.effect == DT_BREACH_FALL || rise_m <= 0 || !dt_hole_bites(holed, &above))
+    uint64_t key = dt_hash_add(beneath->cause.key, DT_BREACH_FALL);
+    dtdb_record fallen;
+    if (beneath->cause.effect == DT_BREACH_FALL || rise_m <= 0 ||
+        dtdb_record_get(ground, DT_HOLE_KIND, key, &fallen) == DT_OK ||
+        !dt_hole_bites(holed, &above))
         return DT_OK;
     dt_point struck = {beneath->cause.at.x, beneath->cause.at.y};
     dt_breach fall = dt_breach_on(wall, DT_BREACH_FALL, above,
                                   beneath->cause.wall && dt_solid_to_local(wall, struck).y > 0);
-    fall.key = dt_hash_add(beneath->cause.key, DT_BREACH_FALL);
+    fall.key = key;
     fall.munition = beneath->cause.munition;
     fall.shooter = beneath->cause.shooter;
     return dt_damage_add_breach(damage, wall, &fall, error);
@@ -164,6 +168,6 @@ dt_status dt_damage_of_falls(dt_damage *damage, const dtdb *ground, const dt_mas
     join(&g);
     for (const gap *it = g.each; it < g.each + g.count; it++)
         if (!is_bridged(&g, it->opening, materials[wall->material].span_m))
-            DT_TRY(drop_above(damage, holed, it, error));
+            DT_TRY(drop_above(damage, ground, holed, it, error));
     return damage->records.failed ? dt_fail_memory(error) : DT_OK;
 }

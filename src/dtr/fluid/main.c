@@ -6,6 +6,8 @@
 #include "util/log.h"
 #include "util/rect.h"
 
+#include <dt/solid.h>
+
 #define CATCH_UP_S 3.0  /* it makes up this much lost time; past that, the water slows */
 #define REPAIR_WAIT_S 3 /* with no news of other sites' water, before a takeover goes ahead */
 #define BOOKS_S 1.0     /* between writes of the balance */
@@ -238,16 +240,25 @@ static dt_status start(dt_dtr *dtr, dt_error *error)
     return tick(dtr, 0, error);
 }
 
+static bool moves_bed(const dt_fluid_holder *holder, const dt_hey_you *news)
+{
+    uint32_t kind = news->record_kind;
+    if (news->kind == DT_HEY_RECORD)
+        return kind == 0 || kind == DT_HOLE_KIND || kind == DT_SOLID_KIND;
+    return news->kind == DT_HEY_LAYER && (news->layer == DTDB_ELEVATION ||
+                                          (holder->has_soil && news->layer == holder->soil_layer));
+}
+
 static dt_status hear_of_ground(dt_dtr *dtr, const dt_hey_you *news, dt_error *error)
 {
     (void)error;
     flow *f = dtr->state;
     const dt_fluid_holder *holder = &f->holder;
-    bool matters =
-        news->layer == DTDB_ELEVATION || (holder->has_soil && news->layer == holder->soil_layer);
-    if (news->kind != DT_HEY_LAYER || !matters || !holder->model)
+    if (!moves_bed(holder, news) || !holder->model)
         return DT_OK;
-    double reach_m = dtdb_describe(dtr->ground)->layers[news->layer].detail_spacing_m;
+    double reach_m = news->kind == DT_HEY_LAYER
+                         ? dtdb_describe(dtr->ground)->layers[news->layer].detail_spacing_m
+                         : 0;
     dt_water_ground_changed(holder->model, dt_rect_grown(news->area, reach_m + holder->spacing_m));
     if (f->resting && dtdb_usage_now(dtr->water).tiles > 0)
         wake(f);

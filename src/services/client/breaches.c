@@ -72,6 +72,7 @@ typedef struct search {
     bool (*visit_breach)(void *context, const dt_breach *breach);
     bool (*visit_heap)(void *context, const dt_rubble *heap);
     void *context;
+    const dtdb *ground;
     bool stopped;
 } search;
 
@@ -139,12 +140,15 @@ static bool offer_heap(void *context, const dtdb_record *record)
 {
     const search *s = context;
     dt_rubble heap;
-    return !dt_rubble_from_record(record, &heap) || s->visit_heap(s->context, &heap);
+    dtdb_record mark;
+    return !dt_rubble_from_record(record, &heap) ||
+           dtdb_record_get(s->ground, DT_NO_RUBBLE_KIND, heap.key, &mark) == DT_OK ||
+           s->visit_heap(s->context, &heap);
 }
 
 dt_status dt_rubble_near(const dtdb *ground, dt_rect rect,
                          bool (*visit)(void *context, const dt_rubble *heap), void *context)
 {
     return dtdb_records(ground, DT_RUBBLE_KIND, rect, offer_heap,
-                        &(search){.visit_heap = visit, .context = context});
+                        &(search){.visit_heap = visit, .context = context, .ground = ground});
 }

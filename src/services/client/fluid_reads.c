@@ -1,6 +1,7 @@
 /* The water and the ground read together. */
 #include <dt/fluid.h>
 
+#include "services/client/fluid_walls.h"
 #include "util/error.h"
 #include "util/rect.h"
 
@@ -25,8 +26,8 @@ static dt_status sample_evenly(const dtdb *water, const dtdb *ground, dtdb_layer
 
 /* The grid's last row and column may overhang the extent, and then stand for its edge. So they are
  * not evenly spaced with the rest, and are read apart. */
-dt_status dt_fluid_bed(const dtdb *water, const dtdb *ground, dtdb_layer_id layer,
-                       dtdb_window cells, float *values, dt_error *error)
+static dt_status sample_cells(const dtdb *water, const dtdb *ground, dtdb_layer_id layer,
+                              dtdb_window cells, float *values, dt_error *error)
 {
     dtdb_window grid = dtdb_window_within(water, DT_WATER_DEPTH, dtdb_describe(water)->extent);
     if ((int64_t)cells.column + cells.columns < grid.columns &&
@@ -41,6 +42,14 @@ dt_status dt_fluid_bed(const dtdb *water, const dtdb *ground, dtdb_layer_id laye
                              error));
     }
     return DT_OK;
+}
+
+dt_status dt_fluid_bed(const dtdb *water, const dtdb *ground, dtdb_layer_id layer,
+                       dtdb_window cells, float *values, dt_error *error)
+{
+    DT_TRY(sample_cells(water, ground, layer, cells, values, error));
+    bool is_bed = layer == DTDB_ELEVATION && cells.columns > 0 && cells.rows > 0;
+    return is_bed ? dt_fluid_raise_walls(water, ground, cells, values, error) : DT_OK;
 }
 
 /* The four cells around a point, and the share that each has in it. */
