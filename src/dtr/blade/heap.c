@@ -11,6 +11,7 @@
 #define TAPER 0.55     /* the front crest shortens at each end, for each metre that it moves out */
 #define SLIDING_SWEEP 0.45 /* the tangent past which soil slides along steel */
 #define LEAST_HOLD 0.35    /* of its height that the sharpest V carries */
+#define FULL 0.85 /* of the blade's height: how far a load stands above the ground beside it */
 #define OVERFULL 1.5       /* of the blade's height: soil is never lifted further */
 #define SPILL_POWER                                                                                \
     5                /* the share of a cut that runs off the ends is the blade's fullness to this */
@@ -135,14 +136,14 @@ static int64_t pour(dt_blade_stroke *s, heap h, int64_t units)
     return units - fitting;
 }
 
-/* A square blade fills to its top. One that is swept back sheds its soil sooner. */
+/* The walls of a cut keep more in. A blade that is swept back sheds its soil sooner. */
 static heap load_of(const dt_blade_stroke *s)
 {
     double sweep = fmax(s->verges[DT_LEFT].sweep, s->verges[DT_RIGHT].sweep);
     double wall_m = (s->verges[DT_LEFT].wall_m + s->verges[DT_RIGHT].wall_m) / 2;
     double hold = fmax(LEAST_HOLD, fmin(1, 1 - sweep / SLIDING_SWEEP));
-    double height_m = s->to.blade->size.z, buried_m = fmin(wall_m, height_m);
-    return (heap){DT_FRONT, buried_m + hold * (height_m - buried_m)};
+    double height_m = s->to.blade->size.z;
+    return (heap){DT_FRONT, fmin(wall_m + hold * FULL * height_m, OVERFULL * height_m)};
 }
 
 /* In a slot that is deeper than the blade is high, there is none. */
