@@ -1,0 +1,136 @@
+#include "scene.h"
+
+#include <dt/solid.h>
+
+#define MAX_NESTING 16 /* of entities on entities; it also ends a loop of them */
+#define FURTHEST_M 1e8
+
+dt_status scene_set_ground(scene *s, const dtdb *ground, dt_error *error)
+{
+    dt_frame_close(s->terrain);
+    dt_frame_close(s->globe);
+    s->terrain = s->globe = NULL;
+    s->ground = NULL;
+    if (!ground)
+        return DT_OK;
+    const dtdb_spec *spec = dtdb_describe(ground);
+    dt_frame_spec terrain = {DT_FRAME_TERRAIN, spec->extent, spec->placement};
+    DT_TRY(dt_frame_open(&terrain, &s->terrain, error));
+    DT_TRY(dt_frame_open(&(dt_frame_spec){DT_FRAME_GEODETIC}, &s->globe, error));
+    s->has_soil = dtdb_layer_find(ground, "soil", &s->soil_layer, NULL) == DT_OK;
+    s->ground = ground;
+    return DT_OK;
+}
+
+void scene_put(scene *s, const cigi_entity *entity)
+{
+    s->entities[entity->id] = *entity;
+}
+
+void scene_clear(scene *s)
+{
+    for (size_t id = 0; id < DT_COUNT(s->entities); id++)
+        if (s->entities[id].exists) /* a page that is only read takes no memory */
+            s->entities[id].exists = false;
+}
+
+bool scene_has(const scene *s, const cigi_place *place)
+{
+    for (int depth = 0; place->on_entity; depth++) {
+        const cigi_entity *carrier = &s->entities[place->entity];
+        if (!carrier->exists || depth == MAX_NESTING)
+            return false;
+        place = &carrier->place;
+    }
+    return true;
+}
+
+dt_vector scene_ground_normal(const scene *s, dt_point at)
+{
+    float x, y, z;
+    dtdb_area area = dtdb_area_upright((dt_rect){at.x, at.y, at.x, at.y}, 1, 1);
+    dtdb_output output = {DTDB_ELEVATION, .nx = &x, .ny = &y, .nz = &z};
+    if (dtdb_query(s->ground, &area, &output, 1, NULL) != DT_OK)
+        return (dt_vector){0, 0, 1};
+    return (dt_vector){x, y, z};
+}
+
+static bool is_on_globe(dt_vector at)
+{
+    return fabs(at.x) <= 360 && fabs(at.y) <= 90 && fabs(at.z) <= FURTHEST_M;
+}
+
+static pose pose_on_globe(const scene *s, dt_vector at, dt_angles angles)
+{
+    dt_motion motion =
+        dt_frame_motion_to_dis(s->globe, &(dt_motion){.position = at, .angles = angles});
+    return (pose){motion.position, dt_rotation_of_angles(motion.angles)};
+}
+
+/* The pitch and roll of something that lies on the ground, facing `heading_deg` from +y. */
+static dt_angles lie_of(dt_vector normal, double heading_deg)
+{
+    dt_turn heading = dt_turn_of(heading_deg * DT_DEGREE);
+    double ahead = normal.x * heading.sin + normal.y * heading.cos;
+    double right = normal.x * heading.cos - normal.y * heading.sin;
+    return (dt_angles){0, atan2(-ahead, normal.z) / DT_DEGREE,
+                       atan2(right, hypot(ahead, normal.z)) / DT_DEGREE};
+}
+
+/* Off the terrain it stays where the host put it. */
+static pose clamped(const scene *s, const cigi_entity *entity, pose unclamped)
+{
+    dt_vector at = entity->place.at;
+    dt_motion level = dt_frame_motion_to_dis(
+        s->globe, &(dt_motion){.position = at, .angles = {entity->angles.heading}});
+    level = dt_frame_motion_from_dis(s->terrain, &level);
+    dt_point under = {level.position.x, level.position.y};
+    double ground_z;
+    if (dt_standing_surface(s->ground, under, INFINITY, &ground_z, NULL) != DT_OK)
+        return unclamped;
+    at.z += ground_z + dtdb_describe(s->ground)->placement.geoid_offset_m;
+    dt_angles angles = entity->angles;
+    if (entity->clamp == CIGI_CONFORMAL) {
+        dt_angles lie = lie_of(scene_ground_normal(s, under), level.angles.heading);
+        angles.pitch += lie.pitch;
+        angles.roll += lie.roll;
+    }
+    return pose_on_globe(s, at, angles);
+}
+
+static bool entity_pose(const scene *s, const cigi_entity *entity, pose *found)
+{
+    if (!isfinite(entity->angles.heading + entity->angles.pitch + entity->angles.roll) ||
+        !scene_pose(s, &entity->place, found))
+        return false;
+    found->attitude = dt_rotation_then(found->attitude, dt_rotation_of_angles(entity->angles));
+    if (entity->clamp != CIGI_UNCLAMPED && !entity->place.on_entity)
+        *found = clamped(s, entity, *found);
+    return true;
+}
+
+bool scene_pose(const scene *s, const cigi_place *place, pose *found)
+{
+    if (!place->on_entity) {
+        if (!is_on_globe(place->at))
+            return false;
+        *found = pose_on_globe(s, place->at, (dt_angles){0});
+        return true;
+    }
+    if (!scene_has(s, place) || !(dt_length(place->at) <= FURTHEST_M) ||
+        !entity_pose(s, &s->entities[place->entity], found))
+        return false;
+    found->position = dt_sum(found->position, dt_rotate(found->attitude, place->at));
+    return true;
+}
+
+bool scene_position(const scene *s, const cigi_place *place, dt_vector *in_terrain)
+{
+    pose found;
+    if (!place->on_entity && is_on_globe(place->at)) /* the usual case, which needs no attitude */
+        found.position = dt_frame_position_to_dis(s->globe, place->at);
+    else if (!scene_pose(s, place, &found))
+        return false;
+    *in_terrain = dt_frame_position_from_dis(s->terrain, found.position);
+    return true;
+}
