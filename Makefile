@@ -71,10 +71,12 @@ $(foreach file,$(wildcard tests/interop/*.c), \
 $(eval $(call program,tests/run,$(call sources,tests/support tests/unit tests/sim tests/process)))
 
 $(BUILD)/bench/many_sites: $(call objects,tests/sim/world.c tests/sim/fake_disk.c)
+$(BUILD)/bench/viewer: $(call objects,tests/support/browser.c)
+$(BUILD)/tests/run: $(call objects,$(patsubst %,src/clients/dtvis/%.c,guard http posts sha1 websocket))
 
 all: $(filter $(BUILD)/bin/%,$(PROGRAMS))
 
-$(BUILD)/obj/tests/%.o $(BUILD)/obj/tools/bench/many_sites.o: INCLUDES += -Itests
+$(BUILD)/obj/tests/%.o $(BUILD)/obj/tools/bench/%.o: INCLUDES += -Itests
 $(BUILD)/obj/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(CC) $(LANGUAGE) $(WARNINGS) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<

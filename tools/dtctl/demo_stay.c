@@ -62,6 +62,8 @@ static dt_status start_players(demo *d, int output, dt_error *error)
                  "--marking", "PATROL"));
     DT_TRY(START(d, output, error, "dtsources", "circle", "--at", place_at(d, 0.5, 0.5, at),
                  "--radius", "45", "--height", "25", "--type", "ah64", "--marking", "SCOUT"));
+    DT_TRY(START(d, output, error, "simHost", "--vehicle", "dozer", "--remote", "--at",
+                 place_at(d, 0.85, 0.12, at), "--heading", "270", "--marking", "DRIVE ME"));
     return START(d, output, error, "dtsources", "detonate", "--at", place_at(d, 0.82, 0.72, at),
                  "--radius", "15", "--rate", "0.2");
 }

@@ -6,12 +6,15 @@
 #include "util/hash.h"
 #include "util/text.h"
 
+#include <dt/solid.h>
+
 #include <math.h>
 
 #define MAX_SHOWN 50000
 #define MAX_PARTS 16
 #define MAX_NAMES 4096
 #define FAR_M 1e9
+#define DECK_ABOVE_M 2 /* what is no further than this below a deck is taken to be on it */
 #define BUSY_NS (3 * DT_MS)
 
 enum {
@@ -103,8 +106,9 @@ static void put_pose(const dtdb *ground, const dt_entity *entity, dt_buffer *out
 {
     const dt_motion *m = &entity->motion;
     dt_rect extent = dtdb_describe(ground)->extent;
-    float ground_z;
-    if (dtdb_point(ground, DTDB_ELEVATION, m->position.x, m->position.y, &ground_z) != DT_OK)
+    double ground_z;
+    if (dt_standing_surface(ground, (dt_point){m->position.x, m->position.y},
+                            m->position.z + DECK_ABOVE_M, &ground_z, NULL) != DT_OK)
         ground_z = m->position.z;
     const double place[] = {m->position.x - extent.x0, m->position.y - extent.y0, m->position.z,
                             ground_z};

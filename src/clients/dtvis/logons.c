@@ -58,6 +58,14 @@ dt_client *logons_client(const logons *l, service which)
     return ground ? dt_terrain_client(ground) : NULL;
 }
 
+dt_status logons_need(const logons *l, service which, dt_error *error)
+{
+    static const char *const titles[] = {"Terrain", "Fluid", "Entity"};
+    if (logons_client(l, which))
+        return DT_OK;
+    return dt_fail(error, DT_GONE, "the %s Service is not running", titles[which]);
+}
+
 static int count_of(const logons *l)
 {
     return !!l->terrain + !!l->fluid + !!l->entities;

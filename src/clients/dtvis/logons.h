@@ -27,6 +27,9 @@ dt_status logons_try(const settings *chosen, dt_error *error);
 /* NULL while that service is away. */
 dt_client *logons_client(const logons *l, service which);
 
+/* The same as a failure, with words for the user. */
+dt_status logons_need(const logons *l, service which, dt_error *error);
+
 /* When logons_renew next has something to try. */
 int64_t logons_due_ns(const logons *l);
 

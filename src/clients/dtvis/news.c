@@ -7,6 +7,8 @@
 #include "util/columns.h"
 #include "util/hash.h"
 
+#include <math.h>
+
 #define PROTOCOL 1
 #define GATHER_NS (40 * DT_MS) /* the first change goes at once, and those after it together */
 #define MAX_HEY_YOUS 20000     /* at one time, so that a stream of them cannot starve the page */
@@ -57,8 +59,53 @@ void news_greet(viewer *v)
 static void aim_scene(viewer *v)
 {
     const logons *l = &v->logons;
-    v->scene.ground = l->terrain ? dt_terrain_ground(l->terrain) : NULL;
-    v->scene.water = l->fluid ? dt_terrain_ground(l->fluid) : NULL;
+    const dt_past *past = v->review.past;
+    v->scene.ground = !l->terrain ? NULL
+                      : past      ? dt_past_ground(past)
+                                  : dt_terrain_ground(l->terrain);
+    v->scene.water = l->fluid && !past ? dt_terrain_ground(l->fluid) : NULL;
+}
+
+static void doubt_everything(viewer *v)
+{
+    if (v->scene.ground)
+        scene_renew_ambient(&v->scene);
+    patches_doubt(&v->patches, &v->scene, ALL_FIELDS);
+    v->nearby.stale = true;
+}
+
+static void hear_change(viewer *v, const dt_hey_you *change, bool of_water)
+{
+    if (v->scene.ground)
+        patches_hear(&v->patches, &v->scene, change, of_water);
+    nearby_hear(&v->nearby, change, of_water);
+}
+
+static void hear_past_change(void *context, const dt_hey_you *change)
+{
+    hear_change(context, change, false);
+}
+
+void news_show_time(viewer *v, double seconds)
+{
+    bool was_live = !v->review.past;
+    dt_error error;
+    dt_status status = isnan(seconds) ? DT_OK : logons_need(&v->logons, TERRAIN, &error);
+    if (status == DT_OK && !isnan(seconds))
+        status = review_go_to(&v->review, v->settings->site,
+                              dtdb_describe(dt_terrain_ground(v->logons.terrain)), seconds,
+                              was_live ? NULL : hear_past_change, v, &error);
+    if (isnan(seconds) || status != DT_OK)
+        review_end(&v->review);
+    aim_scene(v);
+    if (was_live != !v->review.past)
+        doubt_everything(v);
+
+    dt_json_writer json = say_begin("time");
+    review_describe_moment(&v->review, &json);
+    if (status != DT_OK)
+        dt_json_put_text(&json, "error", error.message);
+    say_end(&json, &v->outbox.bytes);
 }
 
 /* A service that has come may have any ground. If its terrain is the one that the page knows, the
@@ -77,9 +124,7 @@ static dt_status start_over(viewer *v, dt_error *error)
         v->told_ground = hash;
     }
     dt_buffer_free(&json.text);
-    scene_renew_ambient(&v->scene);
-    patches_doubt(&v->patches, &v->scene, ALL_FIELDS);
-    v->nearby.stale = true;
+    doubt_everything(v);
     return DT_OK;
 }
 
@@ -94,9 +139,8 @@ static void gather_changes(viewer *v, service which, dt_terrain **logon)
     for (; heard < MAX_HEY_YOUS && (status = dt_terrain_hey_you(*logon, &change, NULL)) == DT_OK;
          heard++) {
         records |= change.kind == DT_HEY_RECORD;
-        if (v->scene.ground)
-            patches_hear(&v->patches, &v->scene, &change, which == FLUID);
-        nearby_hear(&v->nearby, &change, which == FLUID);
+        if (!v->review.past)
+            hear_change(v, &change, which == FLUID);
     }
     if (records && which == TERRAIN && scene_renew_ambient(&v->scene))
         patches_doubt(&v->patches, &v->scene, 1U << FIELD_TEMPERATURE);
@@ -104,6 +148,8 @@ static void gather_changes(viewer *v, service which, dt_terrain **logon)
         v->listen_ns[which] = dt_clock_ns() + GATHER_NS;
     if (status != DT_OK && status != DT_END) {
         logons_drop_ground(&v->logons, logon);
+        if (which == TERRAIN && v->review.past)
+            news_show_time(v, NAN); /* it may come back with another terrain */
         aim_scene(v);
     }
 }
@@ -113,8 +159,8 @@ static void gather_events(viewer *v)
 {
     if (!v->logons.entities || dt_clock_ns() < v->listen_ns[ENTITY])
         return;
-    dt_status status =
-        events_put(v->logons.entities, v->outbox.bytes.size == 0 ? &v->outbox.bytes : NULL);
+    bool is_wanted = v->outbox.bytes.size == 0 && !v->review.past;
+    dt_status status = events_put(v->logons.entities, is_wanted ? &v->outbox.bytes : NULL);
     if (status == DT_OK)
         v->listen_ns[ENTITY] = dt_clock_ns() + GATHER_NS;
     else if (status != DT_END)
@@ -153,7 +199,7 @@ static void tell_services(viewer *v)
 
 static bool shows_entities(const viewer *v)
 {
-    return v->logons.entities;
+    return v->logons.entities && !v->review.past;
 }
 
 void news_tell(viewer *v)

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #define FAR_M 1e9
+#define LATE_S 1e11
 
 dt_status member_number(const dt_json *request, const char *name, double least, double most,
                         double *number, dt_error *error)
@@ -90,6 +91,15 @@ static dt_status serve_look(viewer *v, const dt_json *request, dt_error *error)
     return DT_OK;
 }
 
+static dt_status serve_time(viewer *v, const dt_json *request, dt_error *error)
+{
+    double seconds = dt_json_number(dt_json_member(request, "seconds"), NAN);
+    if (!isnan(seconds))
+        DT_TRY(member_number(request, "seconds", 0, LATE_S, &seconds, error));
+    news_show_time(v, seconds);
+    return DT_OK;
+}
+
 /* ---- Tools ---- */
 
 static const struct {
@@ -101,6 +111,9 @@ static const struct {
     {"profile", tool_profile},
     {"sight", tool_sight},
     {"overview", tool_overview},
+    {"history", tool_history},
+    {"drivable", tool_drivable},
+    {"drive", tool_drive, .changes = true},
     {"detonate", tool_detonate, .changes = true},
     {"shape", tool_shape, .changes = true},
     {"pour", tool_pour, .changes = true},
@@ -115,8 +128,9 @@ static dt_status use_tool(viewer *v, const char *name, const dt_json *request,
             continue;
         if (tools[i].changes && v->settings->read_only)
             return dt_fail(error, DT_INVALID, "this viewer is read-only");
-        if (!v->logons.terrain)
-            return dt_fail(error, DT_GONE, "the Terrain Service is not running");
+        if (tools[i].changes && v->review.past)
+            return dt_fail(error, DT_INVALID, "the past cannot be changed; go back to Live first");
+        DT_TRY(logons_need(&v->logons, TERRAIN, error));
         return tools[i].use(v, request, answer, error);
     }
     return dt_fail(error, DT_NOT_FOUND, "there is no such tool");
@@ -155,6 +169,8 @@ dt_status request_serve(viewer *v, const dt_buffer *text, dt_error *error)
         status = serve_drop(v, request.root, error);
     else if (strcmp(name, "look") == 0)
         status = serve_look(v, request.root, error);
+    else if (strcmp(name, "time") == 0)
+        status = serve_time(v, request.root, error);
     else
         serve_tool(v, name, request.root);
     dt_json_free(&request);

@@ -10,7 +10,10 @@
 typedef dt_status tool(viewer *v, const dt_json *request, dt_json_writer *answer, dt_error *error);
 
 /* tools_read.c */
-tool tool_probe, tool_profile, tool_sight, tool_overview;
+tool tool_probe, tool_profile, tool_sight, tool_overview, tool_history;
+
+/* tools_drive.c */
+tool tool_drivable, tool_drive;
 
 /* tools_change.c */
 tool tool_detonate, tool_shape, tool_pour, tool_mines;

@@ -19,7 +19,8 @@
 
 enum {
     HIGH_EXPLOSIVE = 1000, /* a warhead */
-    CONTACT = 1000         /* a fuse */
+    CONTACT = 1000,        /* a fuse */
+    OBJECT_IMPACT = 22     /* a result */
 };
 
 static dt_status member_munition(const dt_json *request, dt_dis_type *type, dt_error *error)
@@ -51,8 +52,7 @@ dt_status tool_detonate(viewer *v, const dt_json *request, dt_json_writer *answe
         .descriptor = {.warhead = HIGH_EXPLOSIVE, .fuse = CONTACT, .quantity = 1}};
     dt_point at;
     float ground_z;
-    if (!v->logons.entities)
-        return dt_fail(error, DT_GONE, "the Entity Service is not running");
+    DT_TRY(logons_need(&v->logons, ENTITY, error));
     DT_TRY(member_place(v, request, "at", &at, error));
     DT_TRY(member_munition(request, &burst.descriptor.type, error));
     DT_TRY(dtdb_point(v->scene.ground, DTDB_ELEVATION, at.x, at.y, &ground_z));
@@ -60,7 +60,7 @@ dt_status tool_detonate(viewer *v, const dt_json *request, dt_json_writer *answe
     burst.result = DT_RESULT_GROUND_IMPACT;
     if (dt_json_member(request, "z")) {
         DT_TRY(member_number(request, "z", -1e5, 1e5, &burst.position.z, error));
-        burst.result = DT_RESULT_DETONATION;
+        burst.result = OBJECT_IMPACT;
     }
     if (dt_json_member(request, "from")) {
         double from[3];
@@ -116,8 +116,7 @@ dt_status tool_pour(viewer *v, const dt_json *request, dt_json_writer *answer, d
 {
     dt_fluid_source source = {.kind = DT_FLUID_SPRING};
     dt_point at;
-    if (!v->logons.fluid)
-        return dt_fail(error, DT_GONE, "the Fluid Service is not running");
+    DT_TRY(logons_need(&v->logons, FLUID, error));
     DT_TRY(member_place(v, request, "at", &at, error));
     DT_TRY(member_number(request, "rate", -1000, 1000, &source.amount, error));
     DT_TRY(member_number(request, "seconds", 1, 3600, &source.seconds, error));

@@ -97,3 +97,9 @@ dt_status tool_overview(viewer *v, const dt_json *request, dt_json_writer *answe
     put_status(answer, "entities", logons_client(&v->logons, ENTITY));
     return DT_OK;
 }
+
+dt_status tool_history(viewer *v, const dt_json *request, dt_json_writer *answer, dt_error *error)
+{
+    (void)request;
+    return review_describe_span(&v->review, v->settings->site, answer, error);
+}

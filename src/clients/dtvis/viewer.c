@@ -112,6 +112,7 @@ void viewer_run(const settings *chosen, board *b, int socket, dt_buffer greeting
                     status == DT_END ? "dtvis has stopped" : error.message);
     logons_drop_ground(&v.logons, &v.logons.terrain);
     logons_drop_ground(&v.logons, &v.logons.fluid);
+    review_end(&v.review);
     nearby_free(&v.nearby);
     patches_free(&v.patches);
     scene_free(&v.scene);

@@ -10,6 +10,7 @@
 #include "logons.h"
 #include "nearby.h"
 #include "patches.h"
+#include "review.h"
 #include "tcp.h"
 #include "websocket.h"
 
@@ -24,6 +25,7 @@ typedef struct viewer {
     int told_services;           /* a bit for each that the page knows to be running; or -1 */
     uint64_t told_ground;        /* a hash of that message */
 
+    review review;
     scene scene;
     patches patches;
     nearby nearby;
@@ -40,6 +42,9 @@ void news_greet(viewer *v);
 
 /* Takes in what the services have to tell, and logs on again to any that was away. */
 dt_status news_gather(viewer *v, dt_error *error);
+
+/* Shows the ground of that moment, in seconds since 1970; or, with NAN, the live one. */
+void news_show_time(viewer *v, double seconds);
 
 /* Adds some of what the page has not had. */
 void news_tell(viewer *v);

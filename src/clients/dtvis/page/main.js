@@ -1,6 +1,8 @@
 // The viewer's page starts here.
 import { Link } from './net/link.js';
+import { installPanels } from './panels/panels.js';
 import { Shell } from './shell.js';
+import { installTools } from './tools/tools.js';
 import { installEntitiesPanel } from './ui/entities_panel.js';
 import { installLayersPanel } from './ui/layers_panel.js';
 import { installLegend } from './ui/legend.js';
@@ -23,6 +25,8 @@ function start() {
   installLayersPanel(shell);
   installViewPanel(shell);
   installEntitiesPanel(shell);
+  installTools(shell);
+  installPanels(shell);
   installBookmarks(shell);
   shell.canvas.focus();
   return shell;

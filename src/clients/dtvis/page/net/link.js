@@ -13,7 +13,7 @@ import { readPoses, readPosts, readRoster } from './protocol.js';
  * @property {[import('./protocol.js').Entity[]]} entities
  * @property {[{put: import('./protocol.js').Feature[], drop: string[]}]} features
  * @property {[import('./protocol.js').BattleEvent[]]} events
- * @property {[{seconds: number | null, error?: string}]} time
+ * @property {[import('./protocol.js').Moment]} time
  */
 
 const RETRY_MS = 1000;

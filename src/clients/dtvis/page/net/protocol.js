@@ -30,6 +30,8 @@ export const POSES = 3;
  * @typedef {Mine | Source | Solid | Ding} Feature
  * @typedef {{kind: 'fire' | 'detonation', x: number, y: number, z: number, munition: string,
  *   shooter: string, velocity: number[], result?: number}} BattleEvent
+ * @typedef {{seconds: number | null, previous?: number, next?: number, program?: string,
+ *   cause?: string, error?: string}} Moment
  * @typedef {{column: number, row: number, columns: number, rows: number}} PostRect
  */
 

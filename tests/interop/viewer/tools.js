@@ -1,0 +1,111 @@
+// The viewer's tools and panels. With PICTURES set to a folder, it leaves a screenshot of each there.
+import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
+import { Site, Viewer, check, start, until, withBrowser } from './harness.js';
+
+const WALL = {
+  type: 'Feature',
+  geometry: { type: 'LineString', coordinates: [[20, 50], [44, 50]] },
+  properties: { height: 4, thickness: 0.2, material: 'concrete' },
+};
+
+const near = (actual, expected, tolerance) =>
+  assert.ok(Math.abs(actual - expected) <= tolerance, `${actual} is not within ${tolerance} of ${expected}`);
+
+await withBrowser(async (browser) => {
+  writeFileSync('wall.json', JSON.stringify({ type: 'FeatureCollection', features: [WALL] }));
+  const site = await Site.up('site', ['--flat', '64x64', '--detail', 0.5, '--structures', 'wall.json'], 'breach,fluid');
+  const size = process.env.PICTURES ? { width: 1000, height: 640 } : { width: 560, height: 430 };
+  const viewer = await Viewer.open(browser, `${await site.serve()}#at=28,38,0&distance=50&heading=0&pitch=-35`, size);
+  const { page } = viewer;
+
+  const picture = async (name) => process.env.PICTURES && (await viewer.settle(), page.screenshot({ path: `${process.env.PICTURES}/${name}.png` }));
+  const shows = (selector, pattern) => until(`${selector} shows ${pattern}`, async () => pattern.test(await page.textContent(selector)));
+  const heightShown = (x, y) => viewer.evaluate(({ world }, at) => world.heightAt(...at), [x, y]);
+  const features = (kind) => viewer.evaluate(({ link }, wanted) => [...link.features.values()].filter((one) => one.kind === wanted), kind);
+  const use = async (tool, ...places) => {
+    await page.dispatchEvent(`#tool-${tool}`, 'click');
+    for (const place of places) await viewer.clickOn(...place);
+  };
+
+  await check('a click raises a mound, and the readout gives its height', async () => {
+    await use('shape', [36, 34, 0]);
+    await until('the mound is there', () => site.heightAt(36, 34) > 0);
+    near(site.heightAt(36, 34), 1, 0.02);
+    near(site.heightAt(38, 34), 0.5, 0.08);
+    assert.equal(site.heightAt(40.5, 34), 0);
+    await shows('#values', /Soil SM.*Temperature 15 °C.*Change in height 0\.\d/);
+  });
+
+  await check('a profile measures the mound', async () => {
+    await use('profile', [30, 34, 0], [42, 34, 0]);
+    await shows('#profile-figures', /Length(12|11\.9|12\.1) m.*Highest fill(1|0\.9[89]\d*) m/);
+    await picture('profile');
+    await page.keyboard.press('Escape');
+    await until('the picture has its size back', () => viewer.evaluate(({ camera, canvas }) => camera.height === canvas.clientHeight));
+  });
+
+  await check('a round that is fired at a wall opens a sight line through it', async () => {
+    await use('sight', [32, 42, 0], [32, 62, 0]);
+    await shows('#sight-verdict', /^Blocked at (7\.[6-9]|8)/);
+    await picture('sight');
+    assert.match(site.dtctl('sight', '32,42,2', '32,62,2'), /^blocked/);
+    await use('fire', [32, 49.9, 2]);
+    await until('the wall has a hole', async () => (await features('wall'))[0].triangles);
+    assert.equal(site.dtctl('sight', '32,42,2', '32,62,2'), 'clear');
+    assert.match(site.dtctl('sight', '35,42,2', '35,62,2'), /^blocked/);
+    await page.selectOption('#tool select', { label: 'United States small arms' });
+    await viewer.clickOn(38, 49.9, 2);
+    const [ding] = await until('the wall has a ding', async () => (await features('ding')).length > 0 && features('ding'));
+    near(ding.x, 38, 0.3);
+    await picture('wall');
+  });
+
+  await check('two clicks lay a row of mines', async () => {
+    await use('mines', [30, 26, 0], [39, 26, 0]);
+    await until('the page has the mines', async () => (await features('mine')).length === 3);
+    assert.equal(site.dtctl('mines', 'list').match(/m21/g).length, 3);
+  });
+
+  await check('the slider shows the ground before the mound, and Live brings it back', async () => {
+    await page.keyboard.press('Escape');
+    await shows('#time-words', /^[4-9] changes/);
+    await page.press('#time-slider', 'Home');
+    await shows('#time-words', /the start$/);
+    await until('the mound has gone', async () => (await heightShown(36, 34)) === 0 && (await features('mine')).length === 0);
+    assert.equal((await features('wall'))[0].triangles, undefined);
+    await page.dispatchEvent('#time-later', 'click');
+    await shows('#time-words', /after dtvis: raised$/);
+    await until('the mound is back', async () => (await heightShown(36, 34)) > 0.9);
+    await picture('past');
+    await page.dispatchEvent('#time-live', 'click');
+    await until('the mines are back', async () => (await features('mine')).length === 3);
+  });
+
+  await check('the site panel names the processes and roles', async () => {
+    await page.dispatchEvent('#tab-site', 'click');
+    const { pid } = JSON.parse(site.dtctl('status', '--json')).processes.breachDTR;
+    await shows('#site', new RegExp(`127.255.255.255:${site.disPort}.*PDUs sent4.*fluidheld here.*breachDTR${pid}`));
+    await picture('site');
+    await page.dispatchEvent('#tab-site', 'click');
+  });
+
+  await check('W drives a simHost vehicle', async () => {
+    start('simHost', '--site', site.folder, '--vehicle', 'm1a1', '--remote', '--at', '10,10', '--heading', 0);
+    await use('drive');
+    await shows('#drive-state', /km\/h/);
+    await page.keyboard.down('w');
+    await until('it has gone north', () => viewer.evaluate(({ link }) => link.entities[0].y > 11));
+    await page.keyboard.up('w');
+    await shows('#drive-state', /^0 km\/h, heading 0°/);
+    await picture('drive');
+  });
+
+  await check('a click pours water', async () => {
+    await use('pour');
+    await page.keyboard.press('Enter');
+    await shows('#messages', /Pouring 50 m³/);
+    await until('there is water', () => JSON.parse(site.dtctl('status', '--json')).water.stored_m3 > 0);
+  });
+  await viewer.close();
+});
