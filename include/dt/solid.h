@@ -152,15 +152,15 @@ dt_status dt_solids_ray(const dtdb *db, const double from[3], const double to[3]
                         dt_solid_hit *hit);
 
 /* Something that moves over the standing surface, such as a vehicle. */
-typedef struct dt_mover {
+typedef struct dt_solid_body {
     double width_m, height_m;
     double step_m; /* it rides over whatever is no higher than this */
-} dt_mover;
+} dt_solid_body;
 
 /* Where the body's front, whose middle goes from `from` to `to`, first meets a wall. It passes
  * through an opening that clears it. The distance is how far the front gets, and the normal is
  * level and faces the body. */
-dt_status dt_solids_sweep(const dtdb *db, const dt_mover *body, dt_point from, dt_point to,
+dt_status dt_solids_sweep(const dtdb *db, const dt_solid_body *body, dt_point from, dt_point to,
                           dt_solid_hit *hit);
 
 #ifdef __cplusplus

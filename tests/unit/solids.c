@@ -186,7 +186,7 @@ TEST(the_grid_finds_the_walls_that_trying_each_finds)
     dtdb_close(db);
 }
 
-static double drive(const dtdb *db, dt_mover body, dt_point from, dt_point to)
+static double drive(const dtdb *db, dt_solid_body body, dt_point from, dt_point to)
 {
     dt_solid_hit hit;
     CHECK_OK(dt_solids_sweep(db, &body, from, to, &hit));
@@ -195,7 +195,7 @@ static double drive(const dtdb *db, dt_mover body, dt_point from, dt_point to)
 
 TEST(a_body_is_stopped_by_a_wall_and_passes_an_opening_that_clears_it)
 {
-    const dt_mover tank = {3.6, 2.4, 1}, soldier = {0.6, 1.8, 0.5};
+    const dt_solid_body tank = {3.6, 2.4, 1}, soldier = {0.6, 1.8, 0.5};
     dt_solid wall = wall_between(20, 10, 20, 30);
     dtdb *db = ground_walled(64, &wall, 1);
     CHECK_NEAR(drive(db, tank, (dt_point){10, 20}, (dt_point){30, 20}), 9.9, 1e-9);
@@ -211,8 +211,8 @@ TEST(a_body_is_stopped_by_a_wall_and_passes_an_opening_that_clears_it)
     wall_hole(db, 1, (dt_hole){8.5, 1.5, 2, 2});
     wall_hole(db, 1, (dt_hole){10.75, 1.5, 2.5, 2});
     CHECK(drive(db, tank, (dt_point){10, 20}, (dt_point){30, 20}) < 0);
-    CHECK(drive(db, (dt_mover){3.6, 2.6, 1}, (dt_point){10, 20}, (dt_point){30, 20}) > 0);
-    CHECK(drive(db, (dt_mover){3.6, 2.4, 0.4}, (dt_point){10, 20}, (dt_point){30, 20}) > 0);
+    CHECK(drive(db, (dt_solid_body){3.6, 2.6, 1}, (dt_point){10, 20}, (dt_point){30, 20}) > 0);
+    CHECK(drive(db, (dt_solid_body){3.6, 2.4, 0.4}, (dt_point){10, 20}, (dt_point){30, 20}) > 0);
     dtdb_close(db);
 }
 
@@ -245,7 +245,7 @@ TEST(a_deck_is_stood_on_from_above_and_hides_what_is_under_it)
     CHECK_NEAR(hit.normal[0] / hit.normal[2], -0.1, 1e-9);
     CHECK(look(db, (dt_point){20, 10}, (dt_point){20, 30}, 2.5).blocked);
     CHECK(!look(db, (dt_point){20, 10}, (dt_point){20, 30}, 1.5).blocked);
-    CHECK(drive(db, (dt_mover){3, 3, 0}, (dt_point){20, 10}, (dt_point){20, 30}) < 0);
+    CHECK(drive(db, (dt_solid_body){3, 3, 0}, (dt_point){20, 10}, (dt_point){20, 30}) < 0);
     dtdb_close(db);
 }
 

@@ -9,7 +9,7 @@
 
 typedef struct sweeping {
     const dtdb *db;
-    const dt_mover *body;
+    const dt_solid_body *body;
     dt_solid lane; /* the ground that the front covers, for its coordinates */
     double length_m;
     dt_solid_hit *hit;
@@ -91,7 +91,7 @@ static bool meet_wall(void *context, const dt_holed_solid *holed)
     return s->status == DT_OK;
 }
 
-dt_status dt_solids_sweep(const dtdb *db, const dt_mover *body, dt_point from, dt_point to,
+dt_status dt_solids_sweep(const dtdb *db, const dt_solid_body *body, dt_point from, dt_point to,
                           dt_solid_hit *hit)
 {
     *hit = (dt_solid_hit){0};

@@ -105,7 +105,7 @@ dt_status dt_vehicle_place(const dt_vehicle_spec *spec, const dt_vehicle_world *
 static dt_status wall_depth(const dt_vehicle_spec *spec, const dtdb *ground, dt_pose pose,
                             double *depth_m)
 {
-    const dt_mover body = {spec->width_m, spec->height_m, spec->step_m};
+    const dt_solid_body body = {spec->width_m, spec->height_m, spec->step_m};
     *depth_m = 0;
     for (int way = -1; way <= 1; way += 2) {
         dt_point end = dt_pose_to_map(pose, (dt_point){0, way * spec->length_m / 2});
