@@ -152,7 +152,8 @@ static void refuse_contradictions(const plan *p, const dt_usage *usage, bool sha
 static void read_options(plan *p, int argc, char **argv)
 {
     static const char *const modes[] = {"distributed", "server", "client", "relay", NULL};
-    int mode = 0;
+    static const char *const outputs[] = {"off", "objects", "entities", NULL};
+    int mode = 0, output = -1;
     bool shapes_ground = false;
     const dt_field options[] = {
         {"terrain", .argument = "FILE...", .help = "the elevation; several files are mosaicked",
@@ -183,6 +184,8 @@ static void read_options(plan *p, int argc, char **argv)
          .min = 1, .max = 255},
         {"dis-id", .argument = "SITE:APP", .help = "the DIS identity that the exercise assigned",
          .parse = parse_dis_id, .context = &p->chosen},
+        {"dis-out", .help = "tell other simulators of craters, ditches, mines and breaches (off)",
+         .integer = &output, .choices = outputs},
         {"interface", .argument = "ADDRESS", .help = "the address of the network card for DIS",
          .parse = parse_interface, .context = &p->interface},
         {"mode", .help = "how it shares the ground with linked sites (distributed)",
@@ -205,6 +208,7 @@ static void read_options(plan *p, int argc, char **argv)
     int operands = dt_options_parse(&usage, argc, argv);
     p->site = argv[0];
     p->mode = modes[mode];
+    p->dis_out = output < 0 ? NULL : outputs[output];
     if (!*p->site)
         dt_options_refuse(&usage, "DIR is empty");
 

@@ -41,6 +41,7 @@ typedef struct plan {
     endpoint dis;
     const char *interface;
     int exercise;
+    const char *dis_out; /* objectDTR's `output`; NULL if it was not given */
 
     const char *mode;
     endpoint listen, links[MAX_LINKS];

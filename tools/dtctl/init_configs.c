@@ -81,8 +81,9 @@ static const char fluid_config[] = "FLUID_DTR_CONFIG_FILE\n"
                                    "munitions     munitions.txt\n"
                                    "detonations   detonations.txt\n";
 
-static const char *const dtr_tables[] = {"vehicles.txt",    "blades.txt",    "munitions.txt",
-                                         "detonations.txt", "materials.txt", "soils.txt"};
+static const char *const dtr_tables[] = {"objects.txt",   "vehicles.txt",    "blades.txt",
+                                         "munitions.txt", "detonations.txt", "materials.txt",
+                                         "soils.txt"};
 
 static void put_keys(const plan *p, const char *service, dt_buffer *text)
 {
@@ -207,6 +208,23 @@ static dt_status write_or_copy(plan *p, const char *name, const char *usual, dt_
     return init_write(p, name, &text, error);
 }
 
+/* Sites that are alike speak under one address, and so know each other's objects from the start. */
+static dt_status write_object_config(plan *p, dt_error *error)
+{
+    char text[512], path[DT_PATH_BYTES];
+    snprintf(text, sizeof text,
+             "OBJECT_CONFIG_FILE\n"
+             "# objectDTR; docs/objects.md describes the settings.\n\n"
+             "output    off\n"
+             "speak_as  %d:%d\n"
+             "input     1\n"
+             "objects   objects.txt\n",
+             p->chosen.dis_site, p->chosen.dis_application);
+    DT_TRY(write_or_copy(p, "object.cfg", text, error));
+    DT_TRY(dt_path_join(path, p->site, "object.cfg", error));
+    return p->dis_out ? settings_set(path, "output", p->dis_out, error) : DT_OK;
+}
+
 dt_status init_write_configs(plan *p, dt_error *error)
 {
     for (const dt_table *table = dt_tables; table->name; table++)
@@ -222,6 +240,7 @@ dt_status init_write_configs(plan *p, dt_error *error)
     DT_TRY(write_or_copy(p, "blade.cfg", blade_config, error));
     DT_TRY(write_or_copy(p, "mines.dat", mines_config, error));
     DT_TRY(write_or_copy(p, "bridge.cfg", bridge_config, error));
+    DT_TRY(write_object_config(p, error));
     DT_TRY(write_or_copy(p, "fluid.cfg", fluid_config, error));
     DT_TRY(copy_fluid_files(p, error));
     DT_TRY(write_fluid_config(p, error));

@@ -23,6 +23,7 @@ const program known_programs[] = {
     {"bladeDTR", "blade.cfg", "BLADE_CONFIG_FILE", false},
     {"minefieldDTR", "mines.dat", "MINEFIELD_DATA_FILE", false},
     {"bridgeDTR", "bridge.cfg", "BRIDGE_CONFIG_FILE", false},
+    {"objectDTR", "object.cfg", "OBJECT_CONFIG_FILE", false},
     {"fluidDTR", "fluid.cfg", "FLUID_DTR_CONFIG_FILE", false},
     {0},
 };
