@@ -24,6 +24,8 @@ static const word shows[] = {
     {"detonation", "detonations", DT_EVENT_DETONATION},
     {"collision", "collisions", DT_EVENT_COLLISION},
     {"attach", "attaches", SHOW_ATTACHES},
+    {"object", "objects", SHOW_OBJECTS},
+    {"minefield", "minefields", SHOW_MINEFIELDS},
     {"came", NULL, DT_EVENT_CAME},
     {"went", NULL, DT_EVENT_WENT},
     {"freeze", "resume", DT_EVENT_FREEZE | DT_EVENT_RESUME},
@@ -153,7 +155,8 @@ choices read_choices(int argc, char **argv)
         .summary = "Prints what a site hears: entities, events and changes of the ground.",
         .details =
             "The kinds to show are entity, fire, detonation, collision, came, went, freeze,\n"
-            "attach, terrain, pdu (the types that the service does not read), and none.",
+            "attach, object, minefield, terrain, pdu (the types that the service does not\n"
+            "read), and none.",
         .options = options,
     };
     dt_options_parse(&usage, argc, argv);

@@ -8,6 +8,8 @@
 enum {
     SHOW_ENTITIES = 1 << 16,
     SHOW_TERRAIN = 1 << 17,
+    SHOW_OBJECTS = 1 << 18,
+    SHOW_MINEFIELDS = 1 << 19,
     SHOW_ATTACHES = 1 << 20
 };
 

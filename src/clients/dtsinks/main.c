@@ -104,6 +104,10 @@ static dt_status take_events(sink *s, int limit)
         if (s->chosen.shows & SHOW_ATTACHES &&
             dt_attach_read(&event, s->out.frame, &attach) == DT_OK)
             show_attach(&s->out, &attach, event.seconds);
+        if (event.kind == DT_EVENT_OTHER_PDU && s->chosen.shows & SHOW_OBJECTS)
+            show_object(&s->out, &event.pdu, event.seconds);
+        if (event.kind == DT_EVENT_OTHER_PDU && s->chosen.shows & SHOW_MINEFIELDS)
+            show_minefield(&s->out, &event.pdu, event.seconds);
         if (event.kind & (s->chosen.shows | DT_EVENT_DROPPED))
             show_event(&s->out, &event);
     }
@@ -128,7 +132,7 @@ static dt_status subscribe(sink *s)
     uint32_t kinds = s->chosen.shows & (DT_EVENT_DROPPED - 1);
     if (s->chosen.record)
         kinds |= DT_EVENT_PDU | DT_EVENT_OTHER_PDU;
-    if (s->chosen.shows & SHOW_ATTACHES)
+    if (s->chosen.shows & (SHOW_ATTACHES | SHOW_OBJECTS | SHOW_MINEFIELDS))
         kinds |= DT_EVENT_OTHER_PDU;
     if (s->terrain && s->chosen.shows & SHOW_TERRAIN) {
         DT_TRY(dt_terrain_subscribe(s->terrain, true, &s->error));

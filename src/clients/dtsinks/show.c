@@ -1,108 +1,10 @@
-/* Each thing is described once, as named fields. JSON has them all, to the last digit; text has
- * those that a person wants at a glance, rounded. */
-#include "show.h"
+/* Entities, events and changes of the ground. */
+#include "line.h"
 
 #include "util/os_udp.h"
-#include "util/text.h"
 
 #include <inttypes.h>
 #include <math.h>
-
-/* For a field's `decimals`: leave it out of text. */
-#define JSON_ONLY (-1)
-
-static void put_text(printer *out, const char *name, const char *text, bool in_text)
-{
-    char printable[256];
-    if (out->json) {
-        dt_json_put_text(&out->line, name, text);
-    } else if (in_text) {
-        dt_text_printable(printable, sizeof printable, text);
-        bool quoted = !*text || strchr(text, ' ');
-        dt_put_format(&out->line.text, quoted ? " %s=\"%s\"" : " %s=%s", name, printable);
-    }
-}
-
-static void put_number(printer *out, const char *name, double value, int decimals)
-{
-    if (out->json)
-        dt_json_put_real(&out->line, name, value);
-    else if (decimals != JSON_ONLY)
-        dt_put_format(&out->line.text, " %s=%.*f", name, decimals,
-                      fabs(value) < 0.5 * pow(10, -decimals) ? 0 : value);
-}
-
-static void put_flag(printer *out, const char *name, bool value)
-{
-    if (out->json)
-        dt_json_put_bool(&out->line, name, value);
-    else if (value)
-        dt_put_format(&out->line.text, " %s", name);
-}
-
-static void put_triple(printer *out, const char *name, dt_vector v)
-{
-    if (!out->json)
-        return;
-    dt_json_begin_array(&out->line, name);
-    dt_json_put_real(&out->line, NULL, v.x);
-    dt_json_put_real(&out->line, NULL, v.y);
-    dt_json_put_real(&out->line, NULL, v.z);
-    dt_json_end_array(&out->line);
-}
-
-static void put_id(printer *out, const char *name, dt_dis_id id)
-{
-    char text[DT_DIS_TEXT_BYTES];
-    put_text(out, name, dt_dis_id_format(text, id), dt_dis_id_key(id) != 0);
-}
-
-static void put_type(printer *out, dt_dis_type type)
-{
-    char text[DT_DIS_TEXT_BYTES];
-    if (memcmp(&type, &out->named_type, sizeof type) != 0)
-        dt_dis_type_name(out->type_name, type);
-    out->named_type = type;
-    put_text(out, "type", dt_dis_type_format(text, type), true);
-    put_text(out, "name", out->type_name, out->type_name[0] != '\0');
-}
-
-static void begin(printer *out, const char *kind, double seconds)
-{
-    dt_buffer_clear(&out->line.text);
-    out->line.needs_comma = false;
-    if (!out->json) {
-        dt_put_format(&out->line.text, "%9.3f %-10s", seconds, kind);
-        return;
-    }
-    dt_json_begin_object(&out->line, NULL);
-    put_text(out, "kind", kind, true);
-    put_number(out, "time", seconds, 3);
-}
-
-static void end(printer *out)
-{
-    if (out->json)
-        dt_json_end_object(&out->line);
-    if (!out->line.text.failed)
-        puts((const char *)out->line.text.data);
-}
-
-/* Returns the motion in the geodetic frame. */
-static dt_motion put_place(printer *out, const dt_motion *motion, bool astray)
-{
-    dt_motion geocentric = dt_frame_motion_to_dis(out->frame, motion);
-    dt_motion geodetic = dt_frame_motion_from_dis(out->geodetic, &geocentric);
-    int decimals = dt_frame_describe(out->frame)->kind == DT_FRAME_GEODETIC ? JSON_ONLY : 2;
-    put_number(out, "x", motion->position.x, decimals);
-    put_number(out, "y", motion->position.y, decimals);
-    put_number(out, "z", motion->position.z, 2);
-    put_number(out, "lat", geodetic.position.y, 6);
-    put_number(out, "lon", geodetic.position.x, 6);
-    put_flag(out, "astray", astray);
-    put_triple(out, "velocity", motion->velocity);
-    return geodetic;
-}
 
 static void put_parts(printer *out, const dt_part *parts, size_t count)
 {
@@ -130,14 +32,13 @@ void show_entity(printer *out, const dt_entity *entity, double seconds)
 {
     const dt_motion *motion = &entity->motion;
     char type[DT_DIS_TEXT_BYTES];
-    begin(out, "entity", seconds);
+    begin_line(out, "entity", seconds);
     put_id(out, "id", entity->id);
     put_text(out, "marking", entity->marking, true);
     put_type(out, entity->type);
     put_number(out, "force", entity->force, 0);
     dt_angles true_angles = put_place(out, motion, entity->astray).angles;
-    /* Rounding must not turn due north into 359.99999. */
-    put_number(out, "heading", fmax(0, fmod(true_angles.heading + 360.0001, 360) - 0.0001), 1);
+    put_heading(out, true_angles.heading, 1);
     put_number(out, "pitch", true_angles.pitch, JSON_ONLY);
     put_number(out, "roll", true_angles.roll, JSON_ONLY);
     put_number(out, "speed",
@@ -153,7 +54,7 @@ void show_entity(printer *out, const dt_entity *entity, double seconds)
     put_number(out, "age", entity->age_s, JSON_ONLY);
     put_parts(out, entity->parts, entity->part_count);
     put_flag(out, "local", entity->local);
-    end(out);
+    end_line(out);
 }
 
 static void put_descriptor(printer *out, const dt_descriptor *descriptor)
@@ -248,20 +149,20 @@ void show_event(printer *out, const dt_event *event)
 {
     switch (event->kind) {
     case DT_EVENT_FIRE:
-        begin(out, "fire", event->seconds);
+        begin_line(out, "fire", event->seconds);
         put_fire(out, &event->fire);
         break;
     case DT_EVENT_DETONATION:
-        begin(out, "detonation", event->seconds);
+        begin_line(out, "detonation", event->seconds);
         put_detonation(out, &event->detonation);
         break;
     case DT_EVENT_COLLISION:
-        begin(out, "collision", event->seconds);
+        begin_line(out, "collision", event->seconds);
         put_collision(out, &event->collision);
         break;
     case DT_EVENT_CAME:
     case DT_EVENT_WENT:
-        begin(out, event->kind == DT_EVENT_CAME ? "came" : "went", event->seconds);
+        begin_line(out, event->kind == DT_EVENT_CAME ? "came" : "went", event->seconds);
         put_id(out, "id", event->presence.id);
         put_type(out, event->presence.type);
         put_number(out, "force", event->presence.force, 0);
@@ -269,26 +170,26 @@ void show_event(printer *out, const dt_event *event)
         break;
     case DT_EVENT_FREEZE:
     case DT_EVENT_RESUME:
-        begin(out, event->kind == DT_EVENT_FREEZE ? "freeze" : "resume", event->seconds);
+        begin_line(out, event->kind == DT_EVENT_FREEZE ? "freeze" : "resume", event->seconds);
         break;
     case DT_EVENT_PDU:
     case DT_EVENT_OTHER_PDU:
-        begin(out, "pdu", event->seconds);
+        begin_line(out, "pdu", event->seconds);
         put_pdu(out, &event->pdu);
         break;
     case DT_EVENT_DROPPED:
-        begin(out, "dropped", event->seconds);
+        begin_line(out, "dropped", event->seconds);
         put_number(out, "events", (double)event->dropped, 0);
         break;
     }
-    end(out);
+    end_line(out);
 }
 
 void show_attach(printer *out, const dt_attach *attach, double seconds)
 {
     char key[17];
     snprintf(key, sizeof key, "%016" PRIx64, attach->bridge);
-    begin(out, "attach", seconds);
+    begin_line(out, "attach", seconds);
     put_id(out, "id", attach->launcher);
     put_text(out, "action", dt_attach_action_names[attach->action], true);
     put_text(out, "outcome", dt_attach_outcome_names[attach->outcome], true);
@@ -300,13 +201,13 @@ void show_attach(printer *out, const dt_attach *attach, double seconds)
     put_number(out, "to_y", attach->to.y, decimals);
     put_number(out, "to_z", attach->to.z, JSON_ONLY);
     put_text(out, "reason", attach->reason, attach->reason[0] != '\0');
-    end(out);
+    end_line(out);
 }
 
 void show_hey_you(printer *out, const dt_hey_you *hey_you, const dtdb *ground, double seconds)
 {
     const dtdb_spec *spec = dtdb_describe(ground);
-    begin(out, "terrain", seconds);
+    begin_line(out, "terrain", seconds);
     if (hey_you->kind == DT_HEY_RECORD)
         put_number(out, "record_kind", hey_you->record_kind, 0);
     else if (hey_you->layer < spec->layer_count)
@@ -315,5 +216,5 @@ void show_hey_you(printer *out, const dt_hey_you *hey_you, const dtdb *ground, d
     put_number(out, "y0", hey_you->area.y0, 2);
     put_number(out, "x1", hey_you->area.x1, 2);
     put_number(out, "y1", hey_you->area.y1, 2);
-    end(out);
+    end_line(out);
 }

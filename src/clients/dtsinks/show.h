@@ -20,6 +20,11 @@ typedef struct printer {
 void show_entity(printer *out, const dt_entity *entity, double seconds);
 void show_event(printer *out, const dt_event *event);
 void show_attach(printer *out, const dt_attach *attach, double seconds);
+
+/* Each passes over a PDU that is not of its kind, or is malformed. */
+void show_object(printer *out, const dt_raw_pdu *pdu, double seconds);
+void show_minefield(printer *out, const dt_raw_pdu *pdu, double seconds);
+
 void show_hey_you(printer *out, const dt_hey_you *hey_you, const dtdb *ground, double seconds);
 
 #endif
