@@ -7,6 +7,7 @@
 static const equipment_kind *const kinds[] = {
     &dozer_blade,
     &breacher_plough,
+    &launcher_equipment,
     NULL,
 };
 

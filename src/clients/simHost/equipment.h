@@ -69,6 +69,8 @@ typedef struct equipment_kind {
     void (*close)(void *self);
 } equipment_kind;
 
+extern const equipment_kind launcher_equipment;
+
 /* The message lists the kinds that there are. */
 dt_status equipment_find(const char *name, const equipment_kind **kind, dt_error *error);
 

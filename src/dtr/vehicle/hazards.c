@@ -8,6 +8,8 @@
 
 typedef struct search {
     dt_passage passage;
+    const dtdb *ground;
+    double z;
     uint64_t key;
 } search;
 
@@ -15,7 +17,8 @@ static bool try_mine(void *context, const dt_mine *mine)
 {
     search *s = context;
     dt_point under;
-    if (dt_passage_triggers(&s->passage, mine, &under))
+    if (dt_passage_triggers(&s->passage, mine, &under) &&
+        !dt_mine_is_bridged(s->ground, mine, s->passage.to, s->z))
         s->key = mine->key;
     return s->key == 0;
 }
@@ -31,7 +34,7 @@ uint64_t dt_vehicle_mine_struck(const dt_vehicle_spec *spec, const dt_vehicle *v
                                 .tread_m = spec->tread_m,
                                 .contact_m = spec->contact_m};
     dt_pose pose = dt_vehicle_pose(vehicle);
-    search s = {.passage = {&chassis, pose, pose}};
+    search s = {{&chassis, pose, pose}, ground, .z = vehicle->motion.position.z};
     dt_mines_near(ground, dt_passage_reach(&s.passage), try_mine, &s);
     return s.key;
 }
