@@ -40,9 +40,9 @@ typedef struct dt_mobility_post {
 } dt_mobility_post;
 
 /* Fills `columns` by `rows` posts, at least 2 each way, whose outer ones lie on the edges of
- * `rect`; rows run south to north. Each holds the worst, on any heading, of the ground that is
- * nearest to it, so no spacing loses a ditch. One that a bridge's centre line crosses holds the
- * bridge. A post outside the extent is a no-go with no cause. `observer` hears of progress. */
+ * `rect`; rows run south to north. Each holds the worst of its cell, the ground that is nearest to
+ * it, so no spacing loses a ditch; or a bridge, if one crosses the cell. A cell that is wholly
+ * outside the extent is a no-go with no cause. `observer` hears of progress. */
 dt_status dt_mobility_map(const dt_vehicle_spec *spec, const dt_vehicle_world *world, dt_rect rect,
                           uint32_t columns, uint32_t rows, dt_mobility_post *posts,
                           const dt_observer *observer, dt_error *error);
@@ -50,13 +50,14 @@ dt_status dt_mobility_map(const dt_vehicle_spec *spec, const dt_vehicle_world *w
 typedef struct dt_mobility_verdict {
     dt_rating rating;
     dt_cause cause;
-    dt_point at;      /* where that begins */
+    dt_point at;      /* of the vehicle's middle */
     double along_m;   /* from the route's start to there */
     char reason[160]; /* such as "a gap 4.2 m wide; it crosses 2.7 m" */
 } dt_mobility_verdict;
 
 /* One point is judged as on the map. Two or more are a route, which is judged on its own headings,
- * and gets the first of its worst findings. Returns DT_INVALID for a point outside the extent. */
+ * and gets its first no-go, or else its worst finding. Returns DT_INVALID for a point outside the
+ * extent. */
 dt_status dt_mobility_judge(const dt_vehicle_spec *spec, const dt_vehicle_world *world,
                             const dt_point *points, size_t count, dt_mobility_verdict *verdict,
                             dt_error *error);

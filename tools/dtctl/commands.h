@@ -15,6 +15,7 @@ int command_query(int argc, char **argv);
 int command_edit(int argc, char **argv);
 int command_mines(int argc, char **argv);
 int command_bridges(int argc, char **argv);
+int command_mobility(int argc, char **argv);
 int command_sight(int argc, char **argv);
 int command_temperature(int argc, char **argv);
 int command_digest(int argc, char **argv);

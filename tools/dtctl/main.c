@@ -15,6 +15,7 @@ int main(int argc, char **argv)
         {"edit", "change the ground in a rectangle", command_edit},
         {"mines", "lay, list or clear mines", command_mines},
         {"bridges", "lay, list or remove bridges", command_bridges},
+        {"mobility", "map where a vehicle can go, or judge a point or a route", command_mobility},
         {"sight", "tell whether one point sees another", command_sight},
         {"temperature", "print the ambient plus the excess at a point", command_temperature},
         {"digest", "print a hash of the ground, equal on sites that agree", command_digest},
