@@ -126,7 +126,8 @@ static dt_status take_out(dt_digging *d, const dt_earthwork *work, dt_error *err
     DT_TRY(write_once(d, work, true, &gone, &repeated, error));
     if (!repeated)
         dt_dtr_count(d->dtr, "earthworks taken out", 1);
-    return repeated && is_dug(d, work) ? dt_records_write(d->dtr, &gone, 1, NULL, error) : DT_OK;
+    return repeated && is_dug(d, work) ? dt_object_records_write(d->dtr, &gone, 1, NULL, error)
+                                       : DT_OK;
 }
 
 static dt_status pass_over(dt_digging *d, const char *counter)
@@ -139,7 +140,7 @@ static dt_status dig(dt_digging *d, dt_earthwork work, dt_error *error)
 {
     if (!dt_rects_meet(dt_earthwork_box(&work), dtdb_describe(d->dtr->ground)->extent))
         return pass_over(d, "earthworks outside");
-    if (dt_records_room(d->dtr->ground) == 0)
+    if (dt_object_records_room(d->dtr->ground) == 0)
         return pass_over(d, "objects refused for want of records");
     for (; work.generation < GENERATIONS; work.generation++) {
         DT_TRY(dt_earthwork_patches(&work, false, d->dtr->ground, &d->patches, error));
@@ -184,7 +185,7 @@ static dt_status disown_found(dt_digging *d, dt_error *error)
     for (dt_earthwork *work = found.first; work < found.end; work++) {
         work->disowned = true;
         const dtdb_record record = dt_earthwork_record(work);
-        DT_TRY(dt_records_write(d->dtr, &record, 1, "an object's id used again", error));
+        DT_TRY(dt_object_records_write(d->dtr, &record, 1, "an object's id used again", error));
     }
     dt_buffer_clear(&d->found);
     return DT_OK;

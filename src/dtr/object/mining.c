@@ -104,7 +104,8 @@ static dt_status keep(dt_mining *m, const field *f, dt_error *error)
     if (dtdb_record_get(m->dtr->ground, record.kind, record.key, &old) == DT_OK &&
         memcmp(old.data, record.data, record.size) == 0)
         return DT_OK;
-    return dt_records_write(m->dtr, &record, 1, cause_of(cause, "minefield object", f), error);
+    return dt_object_records_write(m->dtr, &record, 1, cause_of(cause, "minefield object", f),
+                                   error);
 }
 
 /* ---- Laying and lifting ---- */
@@ -193,7 +194,7 @@ static dt_status forget(dt_mining *m, const field *f, dt_error *error)
     dtdb_record gone = record_of(f);
     gone.deleted = true;
     DT_TRY(lift(m, f, (dt_buffer){0}, error));
-    return dt_records_write(m->dtr, &gone, 1, cause_of(cause, "minefield gone", f), error);
+    return dt_object_records_write(m->dtr, &gone, 1, cause_of(cause, "minefield gone", f), error);
 }
 
 /* ---- One field, told of in two ways ---- */
@@ -271,7 +272,7 @@ static dt_status lay_area(dt_mining *m, field *f, const dt_point *corners, size_
     dt_buffer_clear(&m->mines);
     dt_buffer_clear(&m->keys);
     scatter(m, f, corners, corner_count, (size_t)fmin(count, m->settings->max_mines));
-    if (m->mines.size / sizeof(dt_mine) >= dt_records_room(m->dtr->ground))
+    if (m->mines.size / sizeof(dt_mine) >= dt_object_records_room(m->dtr->ground))
         return pass_over(m, "objects refused for want of records");
     DT_TRY(lay_wanted(m, f, error));
     DT_TRY(lift(m, f, m->keys, error));
@@ -353,7 +354,7 @@ dt_status dt_mining_take_state(dt_mining *m, const dt_minefield_state *state, dt
     }
     if (!known && !dt_rects_meet(f.box, dtdb_describe(m->dtr->ground)->extent))
         return pass_over(m, "minefields outside");
-    if (!known && dt_records_room(m->dtr->ground) == 0)
+    if (!known && dt_object_records_room(m->dtr->ground) == 0)
         return pass_over(m, "objects refused for want of records");
     DT_TRY(keep(m, &f, error));
     return state->on_request && f.settled != settled_at(f.update) ? ask(m, state, error) : DT_OK;
@@ -417,7 +418,7 @@ dt_status dt_mining_take_data(dt_mining *m, const dt_minefield_data *data, dt_er
     }
     size_t fresh = m->mines.size / sizeof(dt_mine);
     bool too_many = fresh > 0 && f.mines_laid + fresh > (size_t)m->settings->max_mines;
-    if (too_many || fresh > dt_records_room(m->dtr->ground)) {
+    if (too_many || fresh > dt_object_records_room(m->dtr->ground)) {
         pass_over(m, too_many ? "objects cut down to the largest size"
                               : "objects refused for want of records");
     } else {

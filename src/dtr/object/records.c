@@ -33,8 +33,8 @@ dt_dis_id dt_record_get_id(dt_reader *in)
     return (dt_dis_id){site, application, dt_get_u16(in)};
 }
 
-dt_status dt_records_write(dt_dtr *dtr, const dtdb_record *records, size_t count, const char *cause,
-                           dt_error *error)
+dt_status dt_object_records_write(dt_dtr *dtr, const dtdb_record *records, size_t count,
+                                  const char *cause, dt_error *error)
 {
     for (size_t first = 0; first < count; first += RECORDS_AT_ONCE) {
         size_t left = count - first;
@@ -46,7 +46,7 @@ dt_status dt_records_write(dt_dtr *dtr, const dtdb_record *records, size_t count
     return DT_OK;
 }
 
-size_t dt_records_room(const dtdb *ground)
+size_t dt_object_records_room(const dtdb *ground)
 {
     size_t all = dtdb_describe(ground)->max_records, used = dtdb_usage_now(ground).records;
     return used < all - all / 8 ? all - all / 8 - used : 0;
@@ -80,7 +80,7 @@ dt_status dt_voice_declare(dt_dtr *dtr, dt_dis_id voice, dt_error *error)
     dtdb_record record = {DT_VOICE_KIND, address_key(voice),
                           .box = dt_rect_around((dt_point){extent.x0, extent.y0}, 0)};
     record.size = (uint32_t)dt_record_writer(&record).size;
-    return dt_records_write(dtr, &record, 1, "an address for DIS objects", error);
+    return dt_object_records_write(dtr, &record, 1, "an address for DIS objects", error);
 }
 
 bool dt_id_is_ours(const dt_dtr *dtr, const dt_object_settings *settings, dt_dis_id id)

@@ -27,11 +27,11 @@ dt_reader dt_record_reader(const dtdb_record *record);
 void dt_record_put_id(dt_buffer *out, dt_dis_id id);
 dt_dis_id dt_record_get_id(dt_reader *in);
 
-dt_status dt_records_write(dt_dtr *dtr, const dtdb_record *records, size_t count, const char *cause,
-                           dt_error *error);
+dt_status dt_object_records_write(dt_dtr *dtr, const dtdb_record *records, size_t count,
+                                  const char *cause, dt_error *error);
 
 /* How many more records objectDTR may add. The last eighth of the store is left to the others. */
-size_t dt_records_room(const dtdb *ground);
+size_t dt_object_records_room(const dtdb *ground);
 
 /* Whether an update number comes before another, across the wrap. */
 static inline bool dt_update_is_older(uint16_t a, uint16_t b)

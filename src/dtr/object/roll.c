@@ -167,7 +167,7 @@ static dt_status call(calling *c, const dt_census *census, dt_dis_id voice, size
 
     for (size_t i = DT_NUMBERS; i > 0 && roll->last_number == 0; i--)
         roll->last_number = c->holders[i - 1].number;
-    size_t room = dt_records_room(c->ground);
+    size_t room = dt_object_records_room(c->ground);
     roll->left_out = 0;
     for (size_t i = 0; i < count; i++)
         if (dt_key_index_find(&c->present, name_of(&listed[i])) == DT_NO_PLACE)

@@ -75,8 +75,8 @@ dt_status dt_speaker_heed(dt_speaker *s, const dt_hey_you *news, dt_error *error
 
 static dt_status write_records(dt_speaker *s, const char *cause, dt_error *error)
 {
-    return dt_records_write(s->dtr, (const void *)s->records.data,
-                            s->records.size / sizeof(dtdb_record), cause, error);
+    return dt_object_records_write(s->dtr, (const void *)s->records.data,
+                                   s->records.size / sizeof(dtdb_record), cause, error);
 }
 
 static dt_status survey(dt_speaker *s, dt_error *error)

@@ -310,7 +310,7 @@ static dt_status look_over(dt_survey *s, dt_buffer *records)
     size_t fresh = COUNT(s->hollows, hollow);
     for (size_t i = 0; i < COUNT(s->known, dtdb_record); i++)
         follow(s, ITEMS(s->known, dtdb_record)[i], records);
-    for (size_t i = 0, room = dt_records_room(s->chart.ground); i < fresh; i++)
+    for (size_t i = 0, room = dt_object_records_room(s->chart.ground); i < fresh; i++)
         if (!ITEMS(s->hollows, hollow)[i].claimed && COUNT(*records, dtdb_record) < room)
             introduce(s, ITEMS(s->hollows, hollow)[i].cut, records);
     return s->chart.status;
