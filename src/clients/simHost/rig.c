@@ -12,6 +12,7 @@
 #define JUMP_M 10 /* further than a step: the service was away */
 
 #define BITE 0.2      /* metres deeper for each metre driven, until the depth is reached */
+#define RAMP_DEG 20
 #define LAGGING_M 0.3 /* a route crawls while the blade is so far above its place */
 #define CRAWL_M_S 0.3
 #define BOOM_CLASS 3488
@@ -86,15 +87,27 @@ typedef struct aim {
     double lift_m, pitch_deg, roll_deg;
 } aim;
 
+/* A blade goes in and out only as it goes forward, which leaves ramps. It goes in more slowly on the
+ * way down an earlier ramp, so that a ditch's entry grows longer as well as steeper. */
+static double next_depth_m(const rig *r, const carrier *on, double ground_deg, double seconds)
+{
+    double wanted_m = on->controls->blade_depth_m, change_m = BITE * on->vehicle->speed_m_s * seconds;
+    double depth_m = fmax(0, r->depth_m);
+    if (change_m < 0)
+        return fmin(wanted_m, 0);
+    if (wanted_m > depth_m)
+        change_m *= clamp(1 + ground_deg / RAMP_DEG, 0.1, 1);
+    approach(&depth_m, wanted_m, change_m);
+    return depth_m > 0 ? depth_m : fmin(wanted_m, 0);
+}
+
 /* The depth is held below the firm ground ahead, whatever the tracks stand on. So a vehicle that
- * has sunk into its own cut digs no deeper, and the next pass does. A blade goes in only as it goes
- * forward, which leaves a ramp. */
+ * has sunk into its own cut digs no deeper, and the next pass does. */
 static dt_status hold_depth(rig *r, const carrier *on, double seconds, aim *goal, double *most_m_s)
 {
-    double wanted_m = on->controls->blade_depth_m, driven_m = on->vehicle->speed_m_s * seconds;
-    r->depth_m = fmin(wanted_m, fmax(0, r->depth_m + BITE * driven_m));
     dt_blade_pose ground;
     DT_TRY(feel(r, on, 0, &ground));
+    r->depth_m = next_depth_m(r, on, ground.angles.pitch, seconds);
     dt_angles hull = on->vehicle->motion.angles;
     *goal = (aim){lift_to(r, on->vehicle, ground.at.z - r->depth_m),
                   ground.angles.pitch - hull.pitch, ground.angles.roll - hull.roll};

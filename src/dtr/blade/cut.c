@@ -164,33 +164,67 @@ static double load_before(const dt_blade_stroke *s, double end_m)
     return sum_m * s->grid->spacing_m * s->grid->spacing_m;
 }
 
-/* The draught is Reece's for the firm soil at the posts that are next to be cut, under the load as
- * a surcharge; and the friction of the load on the ground. */
+/* A post's weight in what the edge meets next; 0 for most. One that the blade's end half covers may
+ * be the wall of an earlier pass, and counts only if posts are so few that it must. */
+static double bearing_of(const dt_blade_stroke *s, const dt_stroke_post *post)
+{
+    if (post->ahead_m <= 0 || post->ahead_m > s->grid->spacing_m || !is_in_lane(s, post))
+        return 0;
+    double cover = cover_of(s, post->x);
+    return cover < 0.99 && fabsf(post->x) > s->grid->spacing_m ? 0 : cover;
+}
+
+/* Fills in the depth and the rake at a post. */
+static void fit_wedge(const dt_blade_stroke *s, const dt_stroke_post *post, dt_wedge *wedge)
+{
+    double x = post->x;
+    dt_station edge = dt_lane_edge(&s->to, &x);
+    double edge_m = post->floor_m + edge.z + s->to.tan_pitch * post->ahead_m;
+    wedge->depth_m = fmax(0, height_of(s, post) - loose_of(s, post) - edge_m);
+    wedge->rake_deg = edge.rake_deg;
+}
+
+static double depth_of(const dt_wedge *wedge, const dt_soil *soil)
+{
+    (void)soil;
+    return wedge->depth_m;
+}
+
+static double draught_of(const dt_wedge *wedge, const dt_soil *soil)
+{
+    return dt_wedge_resistance(wedge, soil).draught_kn;
+}
+
+static double mean_along_edge(const dt_blade_stroke *s, dt_wedge wedge,
+                              double (*measure)(const dt_wedge *, const dt_soil *))
+{
+    double bearings = 0, sum = 0;
+    for (const dt_stroke_post *post = s->posts; post < s->posts + s->count; post++) {
+        double bearing = bearing_of(s, post);
+        if (bearing > 0) {
+            fit_wedge(s, post, &wedge);
+            bearings += bearing;
+            sum += bearing * measure(&wedge, s->grid->soil);
+        }
+    }
+    return bearings > 0 ? sum / bearings : 0;
+}
+
+double dt_stroke_depth_m(const dt_blade_stroke *s)
+{
+    return mean_along_edge(s, (dt_wedge){0}, depth_of);
+}
+
+/* The draught is Reece's for the firm soil, under the load as a surcharge; and the friction of the
+ * load on the ground. */
 void dt_stroke_weigh(dt_blade_stroke *s)
 {
-    const dt_blade_grid *grid = s->grid;
-    const dt_soil *soil = grid->soil;
+    const dt_soil *soil = s->grid->soil;
     double end_m = end_of_load(s), width_m = 2 * s->to.half_width_m;
     s->work.load_m3 = load_before(s, end_m);
     double load_kn = s->work.load_m3 * soil->weight_kn_m3;
-    dt_wedge wedge = {width_m, .friction_deg = STEEL_FRICTION * soil->friction_deg,
-                      .surcharge_kpa = load_kn / (width_m * fmax(end_m, grid->spacing_m))};
-    double posts = 0, depths_m = 0, draughts_kn = 0;
-    for (const dt_stroke_post *post = s->posts; post < s->posts + s->count; post++) {
-        if (post->ahead_m <= 0 || post->ahead_m > grid->spacing_m || !is_in_lane(s, post))
-            continue;
-        double cover = cover_of(s, post->x), x = post->x;
-        dt_station edge = dt_lane_edge(&s->to, &x);
-        double edge_m = post->floor_m + edge.z + s->to.tan_pitch * post->ahead_m;
-        if (cover < 0.99 && fabs(x) > grid->spacing_m)
-            continue; /* it may be the wall of an earlier pass */
-        wedge.depth_m = fmax(0, height_of(s, post) - loose_of(s, post) - edge_m);
-        wedge.rake_deg = edge.rake_deg;
-        posts += cover;
-        depths_m += cover * wedge.depth_m;
-        draughts_kn += cover * dt_wedge_resistance(&wedge, soil).draught_kn;
-    }
-    s->work.depth_m = posts > 0 ? depths_m / posts : 0;
+    const dt_wedge wedge = {width_m, .friction_deg = STEEL_FRICTION * soil->friction_deg,
+                            .surcharge_kpa = load_kn / (width_m * fmax(end_m, s->grid->spacing_m))};
     s->work.draught_kn =
-        (posts > 0 ? draughts_kn / posts : 0) + load_kn * tan(soil->repose_deg * DT_DEGREE);
+        mean_along_edge(s, wedge, draught_of) + load_kn * tan(soil->repose_deg * DT_DEGREE);
 }

@@ -11,8 +11,8 @@
 #define TAPER 0.55     /* the front crest shortens at each end, for each metre that it moves out */
 #define SLIDING_SWEEP 0.45 /* the tangent past which soil slides along steel */
 #define LEAST_HOLD 0.35    /* of its height that the sharpest V carries */
-#define FULL 0.85 /* of the blade's height: how far a load stands above the ground beside it */
-#define OVERFULL 1.5       /* of the blade's height: soil is never lifted further */
+#define FULL 0.85 /* of the blade's height: the height of a full load */
+#define OVERFULL 1.5       /* of the blade's height: the highest load, and the highest bank to spill on */
 #define SPILL_POWER                                                                                \
     5                /* the share of a cut that runs off the ends is the blade's fullness to this */
 #define TAIL_M 0.75F /* of a windrow's crest, so that uneven strokes leave it even */
@@ -136,22 +136,21 @@ static int64_t pour(dt_blade_stroke *s, heap h, int64_t units)
     return units - fitting;
 }
 
-/* The walls of a cut keep more in. A blade that is swept back sheds its soil sooner. */
+/* A load stands so high on the ground that is being cut. A blade that is swept back sheds its soil
+ * sooner. */
 static heap load_of(const dt_blade_stroke *s)
 {
     double sweep = fmax(s->verges[DT_LEFT].sweep, s->verges[DT_RIGHT].sweep);
-    double wall_m = (s->verges[DT_LEFT].wall_m + s->verges[DT_RIGHT].wall_m) / 2;
     double hold = fmax(LEAST_HOLD, fmin(1, 1 - sweep / SLIDING_SWEEP));
     double height_m = s->to.blade->size.z;
-    return (heap){DT_FRONT, fmin(wall_m + hold * FULL * height_m, OVERFULL * height_m)};
+    return (heap){DT_FRONT, fmin(s->work.depth_m + hold * FULL * height_m, OVERFULL * height_m)};
 }
 
-/* In a slot that is deeper than the blade is high, there is none. */
+/* Out of too deep a slot, there is none. */
 static heap windrow_of(const dt_blade_stroke *s, enum dt_heap_place side)
 {
     double height_m = s->to.blade->size.z;
-    double wall_m = s->verges[side].wall_m;
-    return (heap){side, wall_m < height_m ? fmin(height_m, OVERFULL * height_m - wall_m) : 0};
+    return (heap){side, s->verges[side].wall_m < OVERFULL * height_m ? height_m : 0};
 }
 
 /* At the terrain's edge there may be no post ahead at all. */

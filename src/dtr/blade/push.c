@@ -117,7 +117,7 @@ static dt_status list_posts(dt_blade_stroke *s, dt_buffer *memory, dt_error *err
     return DT_OK;
 }
 
-/* A windrow starts on the firm ground a post clear of the cut, so that none of it falls in. In sand
+/* A windrow starts on the firm ground a post or two clear of the cut, so that none of it falls in. In sand
  * the cut's wall will slump, and it starts further out. */
 static dt_verge verge_of(const dt_blade_stroke *s, double sign)
 {
@@ -129,9 +129,8 @@ static dt_verge verge_of(const dt_blade_stroke *s, double sign)
     double firm_m = dt_units_m(grid->heights[index] - dt_greater(grid->loose[index], 0));
     double wall_m = fmax(0, firm_m - floor_m);
     double trails_m = dt_lane_edge(&s->to, &middle_x).y - dt_lane_edge(&s->to, &end_x).y;
-    return (dt_verge){s->to.half_width_m + 0.75 * grid->spacing_m +
-                          (grid->soil->cohesion_kpa > 0 ? 0 : wall_m / s->slope / 2),
-                      floor_m + wall_m, wall_m, trails_m / s->to.half_width_m};
+    double clear_m = grid->soil->cohesion_kpa > 0 ? fmin(wall_m / 2, 1.25 * grid->spacing_m) : wall_m / s->slope / 2;
+    return (dt_verge){s->to.half_width_m + 0.75 * grid->spacing_m + clear_m, floor_m + wall_m, wall_m, trails_m / s->to.half_width_m};
 }
 
 /* ---- Mines ---- */
@@ -200,6 +199,7 @@ static dt_status run_stroke(dt_push *push, dt_blade_pose from, dt_blade_pose to,
     DT_TRY(list_posts(&s, push->memory, error));
     size_t met = gather_mines(&s, push->mines, push->mine_count);
     dt_stroke_cut(&s);
+    s.work.depth_m = dt_stroke_depth_m(&s);
     dt_stroke_heap(&s);
     dt_stroke_weigh(&s);
     for (size_t i = 0; i < met; i++)

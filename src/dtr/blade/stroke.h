@@ -68,7 +68,10 @@ void dt_stroke_move(dt_blade_stroke *stroke, uint32_t index, int64_t units);
 void dt_stroke_cut(dt_blade_stroke *stroke);
 void dt_stroke_heap(dt_blade_stroke *stroke);
 
-/* Fills in the work's depth, load and draught. */
+/* Of the edge below the firm ground, on average. */
+double dt_stroke_depth_m(const dt_blade_stroke *stroke);
+
+/* Fills in the work's load and draught. */
 void dt_stroke_weigh(dt_blade_stroke *stroke);
 
 #endif
