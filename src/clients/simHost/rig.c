@@ -11,7 +11,7 @@
 #define STALE_S 0.5
 #define JUMP_M 10 /* further than a step: the service was away */
 
-#define BITE 0.2      /* metres deeper for each metre driven, until the depth is reached */
+#define BITE 0.2 /* metres deeper for each metre driven, until the depth is reached */
 #define RAMP_DEG 20
 #define LAGGING_M 0.3 /* a route crawls while the blade is so far above its place */
 #define CRAWL_M_S 0.3
@@ -87,11 +87,12 @@ typedef struct aim {
     double lift_m, pitch_deg, roll_deg;
 } aim;
 
-/* A blade goes in and out only as it goes forward, which leaves ramps. It goes in more slowly on the
- * way down an earlier ramp, so that a ditch's entry grows longer as well as steeper. */
+/* A blade goes in and out only as it goes forward, which leaves ramps. It goes in more slowly on
+ * the way down an earlier ramp, so that a ditch's entry grows longer as well as steeper. */
 static double next_depth_m(const rig *r, const carrier *on, double ground_deg, double seconds)
 {
-    double wanted_m = on->controls->blade_depth_m, change_m = BITE * on->vehicle->speed_m_s * seconds;
+    double wanted_m = on->controls->blade_depth_m,
+           change_m = BITE * on->vehicle->speed_m_s * seconds;
     double depth_m = fmax(0, r->depth_m);
     if (change_m < 0)
         return fmin(wanted_m, 0);

@@ -117,8 +117,8 @@ static dt_status list_posts(dt_blade_stroke *s, dt_buffer *memory, dt_error *err
     return DT_OK;
 }
 
-/* A windrow starts on the firm ground a post or two clear of the cut, so that none of it falls in. In sand
- * the cut's wall will slump, and it starts further out. */
+/* A windrow starts on the firm ground a post or two clear of the cut, so that none of it falls in.
+ * In sand the cut's wall will slump, and it starts further out. */
 static dt_verge verge_of(const dt_blade_stroke *s, double sign)
 {
     const dt_blade_grid *grid = s->grid;
@@ -129,8 +129,10 @@ static dt_verge verge_of(const dt_blade_stroke *s, double sign)
     double firm_m = dt_units_m(grid->heights[index] - dt_greater(grid->loose[index], 0));
     double wall_m = fmax(0, firm_m - floor_m);
     double trails_m = dt_lane_edge(&s->to, &middle_x).y - dt_lane_edge(&s->to, &end_x).y;
-    double clear_m = grid->soil->cohesion_kpa > 0 ? fmin(wall_m / 2, 1.25 * grid->spacing_m) : wall_m / s->slope / 2;
-    return (dt_verge){s->to.half_width_m + 0.75 * grid->spacing_m + clear_m, floor_m + wall_m, wall_m, trails_m / s->to.half_width_m};
+    double clear_m = grid->soil->cohesion_kpa > 0 ? fmin(wall_m / 2, 1.25 * grid->spacing_m)
+                                                  : wall_m / s->slope / 2;
+    return (dt_verge){s->to.half_width_m + 0.75 * grid->spacing_m + clear_m, floor_m + wall_m,
+                      wall_m, trails_m / s->to.half_width_m};
 }
 
 /* ---- Mines ---- */
