@@ -85,9 +85,9 @@ static dt_status judge_works(const walk *w, const dt_stance *stance, dt_finding 
                                             .angles.heading = w->pose.heading_rad / DT_DEGREE}};
     dt_solid_hit hit = {0};
     if (stance->near_wall)
-        DT_TRY(dt_solids_sweep(w->world->ground,
-                               &(dt_mover){spec->width_m, spec->height_m, spec->step_m}, w->pose.at,
-                               dt_pose_to_map(w->pose, (dt_point){0, spec->length_m / 2}), &hit));
+        DT_TRY(dt_solids_sweep(
+            w->world->ground, &(dt_solid_body){spec->width_m, spec->height_m, spec->step_m},
+            w->pose.at, dt_pose_to_map(w->pose, (dt_point){0, spec->length_m / 2}), &hit));
     if (hit.key)
         *finding = (dt_finding){DT_RATING_NO_GO, DT_CAUSE_WALL, .limit = spec->width_m};
     if (dt_vehicle_mine_struck(spec, &standing, w->world->ground))
