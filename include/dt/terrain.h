@@ -41,9 +41,10 @@ typedef struct dt_write {
      * updates under one key, at all sites, one counts. */
     uint64_t event_key;
     /* 0 lets dt_terrain_write choose one, which it leaves here. After DT_TIMEOUT or DT_GONE, write
-     * again under the same id, through any log-on: within an epoch it applies once. */
+     * again under the same id, through any log-on: within an epoch it applies once. The id is
+     * remembered for at least a minute, and then for as long as historyEntries allows. */
     uint64_t request_id;
-    const char *cause; /* for the history; cut at 63 bytes; may be NULL */
+    const char *cause; /* see dt/history.h; cut at 63 bytes; may be NULL */
     bool repeated;     /* out: it had been applied before, so nothing changed */
 } dt_write;
 

@@ -84,7 +84,8 @@ dt_status dt_terrain_hashes_check(dt_reader hashes, const dtdb *db, dt_error *er
         if (dt_get_u64(&hashes) != dt_grid_hash(&spec->layers[layer]))
             return dt_fail(error, DT_INVALID, "the name or detail spacing of \"%s\" differs", name);
         if (dt_get_u64(&hashes) != base_hash(db, layer))
-            return dt_fail(error, DT_INVALID, "the base of \"%s\" differs", name);
+            return dt_fail(error, DT_INVALID, "the base of \"%s\" differs%s", name,
+                           layer == DTDB_ELEVATION ? ", or the buildings do" : "");
     }
     return DT_OK;
 }
