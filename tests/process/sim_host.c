@@ -1,6 +1,8 @@
 /* simHost on whole sites: routes, scripts, the keyboard, remote controls and damage. */
 #include "support/site.h"
 
+#include "util/bytes.h"
+
 #include <dt/remote.h>
 
 #include <fcntl.h>
@@ -150,6 +152,23 @@ TEST(simhost_drowns_a_tank_in_the_fluid_services_lake)
     CHECK_NEAR(number_after(run->err, "stuck at "), 46, 2.5);
 }
 
+/* As docs/vehicles.md lays it out: in drive, for entity 1:2:3. */
+static bool reads_controls(dt_entities *entities, uint16_t site, uint8_t format, float throttle)
+{
+    uint8_t pdu[72] = {[2] = 19, [19] = 1, [21] = 2, [23] = 3,   [39] = 1, 'D',
+                       'T',      'R',      'C',      [47] = 192, format,   1};
+    dt_store_be16(pdu + 12, site);
+    dt_store_be16(pdu + 14, dt_entities_exercise(entities)->application);
+    dt_store_be32(pdu + 52, dt_float_bits(throttle));
+    dt_remote remote;
+    if (!dt_remote_read(entities, &(dt_event){DT_EVENT_OTHER_PDU, .pdu = {pdu, sizeof pdu}},
+                        &remote))
+        return false;
+    CHECK(remote.vehicle.number == 3 && remote.controls.throttle == 1 &&
+          remote.controls.range == DT_RANGE_DRIVE);
+    return true;
+}
+
 static bool drives_off(dt_entities *entities, const char *marking, dt_entity *entity)
 {
     CHECK(find(entities, marking, entity));
@@ -163,6 +182,10 @@ TEST(simhost_obeys_remote_controls_only_if_allowed_and_stops_when_they_do)
     int port = site_init("s", "--flat 200x200");
     RUN("dtctl up s --dtr none");
     dt_entities *entities = site_entities("s");
+    uint16_t site = dt_entities_exercise(entities)->site;
+    CHECK(reads_controls(entities, site, 1, 1) && !reads_controls(entities, site ^ 1, 1, 1));
+    CHECK(!reads_controls(entities, site, 2, 1) && !reads_controls(entities, site, 1, NAN));
+
     pid_t willing = spawn("simHost --site s --vehicle m1a1 --marking yes --force opposing "
                           "--at 50,50 --heading 90 --remote </dev/null 2>yes.log");
     spawn("simHost --site s --vehicle m1a1 --marking no --at 50,150 </dev/null 2>no.log");

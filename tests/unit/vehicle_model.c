@@ -11,9 +11,6 @@
 #include <dt/solid.h>
 #include <dt/vehicle.h>
 
-#include <stdio.h>
-#include <stdlib.h>
-
 enum {
     SOIL = 1,
     LOOSE,
@@ -104,8 +101,6 @@ static double limit_of(bool (*passes)(double size), double easy, double hard)
 static void check_figure(const char *what, double actual, double published)
 {
     test_context("%s", what);
-    if (getenv("DT_FIGURES"))
-        printf("%s: %.3g, published %g\n", what, actual, published);
     CHECK_NEAR(actual, published, 0.15 * published);
 }
 

@@ -11,7 +11,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define NAME "simHost"
 #define SHORTEST_TICK_S 0.005
 #define LONGEST_TICK_S 0.1
 #define MOST_ARREARS_S 0.25   /* of real time: a host that falls further behind lets it go */
@@ -39,8 +38,6 @@ typedef struct host {
     dt_charges *charges;
 
     dt_dtr *dtr; /* NULL until the vehicles are placed */
-    dt_terrain *fluid;
-    double fluid_due_s;
     dt_vehicle_world world;
 
     berth *berths;
@@ -72,23 +69,9 @@ static bool has_route(const berth *b)
 
 /* ---- The portals ---- */
 
-/* The Fluid Service may come and go: without it there is no water. */
 static carrier open_portals(host *h, const dt_dtr *dtr)
 {
-    dt_client *fluid = h->fluid ? dt_terrain_client(h->fluid) : NULL;
-    if (dtr->seconds >= h->fluid_due_s) {
-        h->fluid_due_s = dtr->seconds + 1;
-        dt_logon logon = dt_logon_default(NAME);
-        logon.key = h->settings->fluid_key;
-        logon.site = logon.key ? NULL : h->settings->site;
-        if (!fluid || dt_client_wait(&fluid, 1, 0, NULL) == DT_GONE) {
-            dt_terrain_log_off(h->fluid);
-            if (dt_fluid_log_on(&logon, &h->fluid, NULL) != DT_OK)
-                h->fluid = NULL;
-        }
-    }
-    h->world =
-        dt_vehicle_world_of(dtr->ground, h->fluid ? dt_terrain_ground(h->fluid) : NULL, h->soils);
+    h->world = dt_vehicle_world_of(dtr->ground, dtr->water, h->soils);
     return (carrier){.seconds = simulated_s(h),
                      .world = &h->world,
                      .terrain = dtr->terrain,
@@ -97,8 +80,9 @@ static carrier open_portals(host *h, const dt_dtr *dtr)
 }
 
 /* Velocities are by the exercise's clock. A hurried vehicle is not dead-reckoned: it would be
- * carried far past a stop, or into a mine, by the least delay. */
-static dt_status publish(host *h, const carrier *portals, dt_error *error)
+ * carried far past a stop, or into a mine, by the least delay. While the clock is held it is
+ * shown as frozen, which makes the service tell the other sites just where it is. */
+static dt_status publish(host *h, const carrier *portals, bool held, dt_error *error)
 {
     double scale = h->settings->time_scale;
     for (size_t i = 0; i < h->count; i++) {
@@ -106,8 +90,10 @@ static dt_status publish(host *h, const carrier *portals, dt_error *error)
         *entity = unit_describe(&h->berths[i].unit);
         entity->motion.velocity = dt_scaled(entity->motion.velocity, scale);
         entity->motion.angular_velocity = dt_scaled(entity->motion.angular_velocity, scale);
-        if (scale > 1)
+        if (scale > 1) {
             entity->algorithm = DT_RECKON_STATIC;
+            entity->appearance |= held ? DT_APPEARANCE_FROZEN : 0;
+        }
         if (h->settings->remote && !has_route(&h->berths[i]))
             entity->capabilities |= DT_CAPABILITY_REMOTE;
     }
@@ -138,12 +124,12 @@ static dt_status start(dt_dtr *dtr, dt_error *error)
     DT_TRY(mission_check_places(h->mission, &h->world, error));
     for (size_t i = 0; i < h->count; i++)
         DT_TRY(unit_place(&h->berths[i].unit, &portals, error));
-    DT_TRY(publish(h, &portals, error)); /* which gives them their ids */
+    DT_TRY(publish(h, &portals, false, error)); /* which gives them their ids */
     for (size_t i = 0; i < h->count; i++)
         DT_TRY(unit_step(&h->berths[i].unit, &portals, 0, error));
     h->dtr = dtr;
     h->held_until_s = dtr->seconds + LINGER_S;
-    return publish(h, &portals, error);
+    return publish(h, &portals, false, error);
 }
 
 static dt_status hear(dt_dtr *dtr, const dt_event *event, dt_error *error)
@@ -252,6 +238,16 @@ static double pace(const host *h)
     return h->hurrying ? h->settings->time_scale : 1;
 }
 
+static void show_progress(const host *h)
+{
+    double driven_m = 0, left_m = 0;
+    for (const berth *b = h->berths; b < h->berths + h->count; b++) {
+        driven_m += b->unit.vehicle.odometer_m;
+        left_m += has_route(b) ? itinerary_left_m(&b->itinerary, &b->unit) : 0;
+    }
+    dt_progress(h->observer, "driving", left_m > 0 ? driven_m / (driven_m + left_m) : 1);
+}
+
 static dt_status advance(host *h, dt_dtr *dtr, double elapsed_s, dt_error *error)
 {
     carrier portals = open_portals(h, dtr);
@@ -268,10 +264,11 @@ static dt_status advance(host *h, dt_dtr *dtr, double elapsed_s, dt_error *error
     }
     double due_s = (DT_VEHICLE_STEP_S - h->owed_s) / pace(h);
     dtr->tick_s = fmax(SHORTEST_TICK_S, fmin(due_s, LONGEST_TICK_S));
-    if (h->steps == before)
+    if (h->steps == before && !h->ending)
         return DT_OK;
+    show_progress(h);
     DT_TRY(flush(h, &portals, false, error));
-    return publish(h, &portals, error);
+    return publish(h, &portals, is_held(h), error);
 }
 
 /* The loop would go on after a failure, as a DTR should. A simulator should not. */
@@ -366,7 +363,6 @@ static void close_host(host *h)
 {
     for (size_t i = 0; i < h->count; i++)
         unit_close(&h->berths[i].unit);
-    dt_terrain_log_off(h->fluid);
     free(h->signals.names);
     free(h->entities);
     free(h->berths);
@@ -380,16 +376,19 @@ dt_status host_run(const host_settings *settings, const mission *m, const host_c
     host h = {settings, m, console, console ? console->observer : dt_log_observer(),
               .hurrying = true};
     const dt_dtr_spec spec = {
-        .name = NAME,
+        .name = "simHost",
         .events = DT_EVENT_DETONATION | DT_EVENT_OTHER_PDU,
         .tick_s = SHORTEST_TICK_S,
         .state = &h,
         .start = start,
         .event = hear,
         .tick = tick,
+        .uses_fluid = true,
+        .fluid_optional = true,
     };
-    const dt_dtr_options options = {settings->site, settings->terrain_key, settings->entity_key,
-                                    .observer = h.observer, .should_stop = should_stop};
+    const dt_dtr_options options = {
+        settings->site,         settings->terrain_key,      settings->entity_key,
+        .observer = h.observer, .should_stop = should_stop, .fluid_key = settings->fluid_key};
     running = &h;
     dt_status status = open_host(&h, error);
     if (status == DT_OK)

@@ -29,6 +29,7 @@ static void tell(const unit *u, const char *verb, const char *why, double now_s)
 {
     char text[LINE_BYTES];
     describe_end(text, u, verb, why, now_s);
+    dt_progress(dt_log_observer(), "", 1); /* which clears its line */
     puts(text);
     fflush(stdout);
 }
@@ -207,6 +208,20 @@ dt_status itinerary_step(itinerary *it, unit *u, signals *given, double now_s, d
     it->state = ITINERARY_DONE;
     tell(u, "arrived", "", now_s);
     return DT_OK;
+}
+
+double itinerary_left_m(const itinerary *it, const unit *u)
+{
+    dt_point from = {u->vehicle.motion.position.x, u->vehicle.motion.position.y};
+    double left_m = 0;
+    for (size_t i = it->next; i < u->plan->count; i++) {
+        const action *a = &u->plan->actions[i];
+        if (action_is_leg(a)) {
+            left_m += hypot(a->place.x - from.x, a->place.y - from.y);
+            from = a->place;
+        }
+    }
+    return left_m;
 }
 
 void itinerary_give_up(itinerary *it, unit *u, double now_s)

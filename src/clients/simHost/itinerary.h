@@ -35,6 +35,9 @@ typedef struct signals {
 /* Sets the controls for the step that starts at `now_s`, and reports an end when it comes. */
 dt_status itinerary_step(itinerary *it, unit *u, signals *given, double now_s, dt_error *error);
 
+/* How far it has still to drive. */
+double itinerary_left_m(const itinerary *it, const unit *u);
+
 /* For one whose signal can no longer come. */
 void itinerary_give_up(itinerary *it, unit *u, double now_s);
 

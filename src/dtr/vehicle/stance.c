@@ -16,6 +16,7 @@
 #define SPACING_M 0.2
 #define MOST_STATIONS 40 /* from the middle to one end */
 #define TIP_PER_STEP 0.2 /* the height of a track's tip */
+#define MOST_BLUR 0.1    /* of trench_m */
 #define TOUCHING_M 0.005
 #define BEARING_M 0.3 /* ground further below a track than this carries none of it */
 #define STEEPEST_REST 4.0
@@ -144,13 +145,16 @@ static int lower(const survey *s, track *t, double grade)
 }
 
 /* The height of the middle is convex in the grade, and falls as the end that touches is raised.
- * Where it balances, on a crest or across a diagonal, it leans as the ground under it does. */
-static dt_rest settle(survey *s)
+ * Where it balances, on a crest or across a diagonal, it stays as it was; or, if it is being
+ * placed, leans as the ground under it does. */
+static dt_rest settle(survey *s, dt_rest before)
 {
     track *left = &s->tracks[0], *right = &s->tracks[1];
     int fore = s->middle + s->contact, aft = s->middle - s->contact;
     double lean = (left->lift[fore] + right->lift[fore] - left->lift[aft] - right->lift[aft]) /
                   (4 * ahead_m(s, fore));
+    if (isfinite(before.z))
+        lean = before.grade;
     double low = -STEEPEST_REST, high = STEEPEST_REST, grade = 0;
     for (int i = 0; i < HALVINGS; i++) {
         grade = (low + high) / 2;
@@ -206,15 +210,18 @@ static dt_going going_under(survey *s, int way, double grade)
     return mean;
 }
 
-/* One station lies at each tip. */
+/* One station lies at each tip, and at least two beyond it. The grid draws a sheer wall as a slope
+ * one spacing wide, and so widens a trench at the top; the tips reach that much further. */
 static void lay_stations(survey *s)
 {
     const dt_vehicle_spec *spec = s->spec;
-    double half_m = spec->length_m / 2;
-    s->tip = (int)dt_clamped(ceil(spec->trench_m / SPACING_M), 1,
-                             fmax(1, MOST_STATIONS * spec->trench_m / half_m));
-    s->spacing_m = spec->trench_m / s->tip;
-    s->middle = (int)dt_clamped(half_m / s->spacing_m, s->tip, MOST_STATIONS);
+    double blur_m = dt_layer_spacing_m(s->world->ground, DTDB_ELEVATION);
+    double tip_m = spec->trench_m + fmin(blur_m, MOST_BLUR * spec->trench_m);
+    double half_m = fmax(spec->length_m / 2, tip_m);
+    s->tip =
+        (int)dt_clamped(ceil(tip_m / SPACING_M), 1, fmax(1, (MOST_STATIONS - 2) * tip_m / half_m));
+    s->spacing_m = tip_m / s->tip;
+    s->middle = (int)dt_clamped(half_m / s->spacing_m, s->tip + 2, MOST_STATIONS);
     s->contact = (int)dt_clamped(round(spec->contact_m / 2 / s->spacing_m), 1, s->tip);
 }
 
@@ -229,7 +236,7 @@ dt_status dt_stance_at(const dt_vehicle_spec *spec, const dt_vehicle_world *worl
     read_track(&s, &s.tracks[0], pose, -spec->gauge_m / 2, before);
     read_track(&s, &s.tracks[1], pose, spec->gauge_m / 2, before);
 
-    dt_rest rest = settle(&s);
+    dt_rest rest = settle(&s, before);
     dt_fluid_sample water = water_at(&s, pose.at);
     *stance = (dt_stance){
         .rest = rest,
