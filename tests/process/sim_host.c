@@ -149,7 +149,8 @@ TEST(simhost_drowns_a_tank_in_the_fluid_services_lake)
         shell("simHost --site s --vehicle m1a1 --route '24,30 90,30' --speed 3 --time-scale 100");
     CHECK_EQ(run->status, 1);
     CHECK_CONTAINS(run->err, "drowned in deep water");
-    CHECK_NEAR(number_after(run->err, "stuck at "), 46, 2.5);
+    /* Its middle sinks once it is past the edge of the deep part, and then it needs 1 m to stop. */
+    CHECK_NEAR(number_after(run->err, "stuck at "), 45 + 4.57 / 2 + 1, 1.5);
 }
 
 /* As docs/vehicles.md lays it out: in drive, for entity 1:2:3. */
