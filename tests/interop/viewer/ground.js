@@ -1,4 +1,4 @@
-/* global window, WebGL2RenderingContext */
+/* global window */
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { Site, Viewer, check, run, start, until, withBrowser } from './harness.js';
@@ -81,21 +81,6 @@ function withoutMorphing(page) {
   return page.route('**/ground/shaders.js', (route) => route.fulfill({ body, contentType: 'text/javascript' }));
 }
 
-/** Counts what WebGL is asked to draw, and draws none of it, so that a large window is quick. */
-function countingInstead(page) {
-  return page.addInitScript(() => {
-    const gl = WebGL2RenderingContext.prototype;
-    const count = (corners, instances = 1) => {
-      window.drawn.calls++;
-      window.drawn.triangles += (corners / 3) * instances;
-    };
-    window.drawn = { calls: 0, triangles: 0 };
-    gl.drawArrays = gl.drawArraysInstanced = (mode, first, corners, instances) => count(corners, instances);
-    gl.drawElements = gl.drawElementsInstanced = (mode, corners, type, offset, instances) => count(corners, instances);
-    gl.clear = () => {};
-  });
-}
-
 function* viewpoints() {
   yield 'view=orbit';
   yield `view=top&at=${X},${Y},0&distance=30`;
@@ -108,7 +93,7 @@ function* viewpoints() {
 }
 
 async function checkBudgets(browser, address) {
-  const viewer = await Viewer.open(browser, address, { width: 2000, height: 1030, prepare: countingInstead });
+  const viewer = await Viewer.open(browser, address, { width: 2000, height: 1030, dry: true });
   await until('the entities are on the page', () => viewer.evaluate(({ link }) => link.entities.length === 5000));
   await viewer.evaluate(({ link }) => link.on('patch', (patch) => (window.everHeld ??= new Set()).add(patch)));
   const most = { triangles: 0, calls: 0, squares: 0 };

@@ -1,5 +1,5 @@
 // Real sites, and Chromium on the real page. `withBrowser` stops all that was started inside it.
-/* global document, requestAnimationFrame, Image, OffscreenCanvas */
+/* global window, document, WebGL2RenderingContext, requestAnimationFrame, Image, OffscreenCanvas */
 import assert from 'node:assert/strict';
 import { execFileSync, spawn } from 'node:child_process';
 import { createSocket } from 'node:dgram';
@@ -79,12 +79,26 @@ export class Site {
   }
 }
 
+/** Runs in the page. */
+function countInsteadOfDrawing() {
+  const gl = WebGL2RenderingContext.prototype;
+  const count = (corners, instances = 1) => {
+    window.drawn.calls++;
+    window.drawn.triangles += (corners / 3) * instances;
+  };
+  window.drawn = { calls: 0, triangles: 0 };
+  gl.drawArrays = gl.drawArraysInstanced = (mode, first, corners, instances) => count(corners, instances);
+  gl.drawElements = gl.drawElementsInstanced = (mode, corners, type, offset, instances) => count(corners, instances);
+  gl.clear = () => {};
+}
+
 export class Viewer {
   /** What the console had of errors and warnings, and whatever was asked of another origin. */
   errors = [];
 
-  /** Opens the page, without animation unless `animated`. Software WebGL is slow: keep it small. */
-  static async open(browser, address, { width = 640, height = 430, animated = false, prepare } = {}) {
+  /** Opens the page, without animation unless `animated`. Software WebGL is slow: keep it small,
+   * or `dry`, which counts in `window.drawn` what would be drawn and draws nothing. */
+  static async open(browser, address, { width = 640, height = 430, animated = false, dry = false, prepare } = {}) {
     const page = await browser.newPage({ viewport: { width, height }, reducedMotion: animated ? 'no-preference' : 'reduce' });
     const viewer = Object.assign(new Viewer(), { page });
     page.setDefaultTimeout(DEADLINE_MS);
@@ -97,6 +111,7 @@ export class Viewer {
     page.on('request', (request) => {
       if (new URL(request.url()).origin !== new URL(address).origin) viewer.errors.push(`fetched ${request.url()}`);
     });
+    if (dry) await page.addInitScript(countInsteadOfDrawing);
     await prepare?.(page);
     await page.goto(address);
     viewer.shell = await page.evaluateHandle(async () => (await import('./main.js')).shell);
