@@ -20,7 +20,10 @@ await withBrowser(async (browser) => {
   const { page } = viewer;
 
   const picture = async (name) => process.env.PICTURES && (await viewer.settle(), page.screenshot({ path: `${process.env.PICTURES}/${name}.png` }));
-  const shows = (selector, pattern) => until(`${selector} shows ${pattern}`, async () => pattern.test(await page.textContent(selector)));
+  const shows = async (selector, pattern) => {
+    const showing = async () => pattern.test(await page.textContent(selector));
+    await until(`${selector} is right`, showing).catch(async () => assert.match(await page.textContent(selector), pattern));
+  };
   const heightShown = (x, y) => viewer.evaluate(({ world }, at) => world.heightAt(...at), [x, y]);
   const features = (kind) => viewer.evaluate(({ link }, wanted) => [...link.features.values()].filter((one) => one.kind === wanted), kind);
   const use = async (tool, ...places) => {
@@ -34,7 +37,7 @@ await withBrowser(async (browser) => {
     near(site.heightAt(36, 34), 1, 0.02);
     near(site.heightAt(38, 34), 0.5, 0.08);
     assert.equal(site.heightAt(40.5, 34), 0);
-    await shows('#values', /Soil SM.*Temperature 15 °C.*Change in height 0\.\d/);
+    await shows('#values', /Soil SM.*Temperature 15 °C.*Change in height (1|0\.9\d+) m/);
   });
 
   await check('a profile measures the mound', async () => {
@@ -64,7 +67,7 @@ await withBrowser(async (browser) => {
   await check('two clicks lay a row of mines', async () => {
     await use('mines', [30, 26, 0], [39, 26, 0]);
     await until('the page has the mines', async () => (await features('mine')).length === 3);
-    assert.equal(site.dtctl('mines', 'list').match(/m21/g).length, 3);
+    assert.equal(JSON.parse(site.dtctl('mines', 'list', '--json')).features.length, 3);
   });
 
   await check('the slider shows the ground before the mound, and Live brings it back', async () => {
