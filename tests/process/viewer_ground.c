@@ -1,6 +1,8 @@
 /* What dtvis shows of a site, and what its tools do there. */
 #include "support/viewing.h"
 
+#include <dt/mobility.h>
+
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -180,6 +182,45 @@ TEST(the_viewers_tools_change_the_site_and_its_past_can_be_shown)
     CHECK_TOLD(&b, "'kind':'source','x':10,'y':10");
     EVENTUALLY(30, viewing_post(&b, water, 40, 40) > VIEW_STEPS / 10);
     CHECK_CONTAINS(viewing_ask(&b, "'say':'overview'"), "{\"name\":\"fluid\",\"held\":true");
+    browser_close(&b);
+    viewing_stop(&v);
+}
+
+TEST(a_page_is_sent_the_nearest_walls_their_holes_and_the_mobility_around_them)
+{
+    dt_buffer walls = {0};
+    for (int i = 0; i < 3100; i++)
+        dt_put_format(&walls,
+                      "%s{\"type\":\"Feature\",\"geometry\":{\"type\":\"LineString\","
+                      "\"coordinates\":[[%d,20],[%d,30]]},\"properties\":{\"height\":3}}",
+                      i ? "," : "", 20 + 20 * i, 20 + 20 * i);
+    write_text("walls.json", "{\"type\":\"FeatureCollection\",\"features\":[%s]}", walls.data);
+    dt_buffer_free(&walls);
+    site_init("s", "--flat 63000x100 --structures walls.json");
+    RUN("dtctl up s --dtr breach");
+    viewing v = viewing_start("--site s");
+    browser b;
+    viewing_open(&v, &b);
+    browser_say(&b, "{'say':'look','x':0,'y':0}");
+    CHECK_TOLD(&b, "'ends':[[60000,20,");
+    CHECK(!strstr((char *)b.said.data, "[[60020,"));
+    browser_say(&b, "{'say':'look','x':63000,'y':0}");
+    CHECK_CONTAINS(browser_await(&b, "'ends':[[62000,20,"), "\"drop\":[\"2.1\",");
+    viewing_ask(&b,
+                "'say':'detonate','at':[62000,25],'z':1.5,'munition':'m830','from':[61990,25,2]");
+    CHECK_CONTAINS(browser_await(&b, "'triangles':["), "\"ends\":[[62000,20,");
+
+    size_t fine = browser_want(&b, VIEW_MOBILITY, 2, 0, 0);
+    size_t coarse = browser_want(&b, VIEW_MOBILITY, 9, 0, 0);
+    CHECK_EQ(viewing_post(&b, fine, 20, 25), DT_RATING_NO_GO);
+    CHECK_EQ(viewing_post(&b, fine, 50, 55), DT_RATING_GO);
+    CHECK_EQ(viewing_post(&b, fine, -1, -1), DT_RATING_GO);
+    CHECK_EQ(viewing_post(&b, coarse, 0, 0), DT_RATING_NO_GO);
+    RUN("dtctl mines s lay --at 50,55");
+    EVENTUALLY(30, viewing_post(&b, fine, 51, 55) == DT_RATING_NO_GO);
+    const char *answer = viewing_ask(&b, "'say':'probe','at':[50,55],'shown':9");
+    CHECK_CONTAINS(answer, ",2,null,null,null],\"reason\":");
+    CHECK_CONTAINS(answer, "mine");
     browser_close(&b);
     viewing_stop(&v);
 }

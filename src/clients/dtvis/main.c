@@ -66,6 +66,8 @@ int main(int argc, char **argv)
         {"host-name", .argument = "NAME", .text = &g.host_name,
          .help = "a name or address by which they reach this one"},
         {"read-only", .flag = &chosen.read_only, .help = "for observers: no tool changes anything"},
+        {"vehicle", .argument = "NAME|FILE", .parse = settings_add_vehicle, .context = &chosen,
+         .help = "offer this one's mobility, not the built-in ones'; may repeat"},
         {"check", .flag = &check, .help = "only check vis.cfg"},
         {"page", .argument = "DIR", .text = &chosen.page_folder,
          .help = "serve the page from this folder, to work on it"},

@@ -184,9 +184,11 @@ void patches_hear(patches *p, const scene *s, const dt_hey_you *change, bool of_
         dt_rect area = levels ? scene_reach(s, &s->fields[number], change, of_water) : DT_NO_RECT;
         if (dt_rect_is_empty(area) || !dt_rects_meet(area, s->extent))
             continue;
+        /* A post of mobility stands for the ground around it too. */
+        double cells = s->fields[number].kind == FIELD_MOBILITY ? 1 : 0;
         for (uint32_t level = 0; level < s->levels; level++)
             if (levels >> level & 1)
-                mark_level(p, s, number, level, area);
+                mark_level(p, s, number, level, dt_rect_grown(area, cells * spacing_at(s, level)));
     }
 }
 

@@ -19,8 +19,8 @@ typedef struct patches {
     struct patch *held;
     size_t count, capacity;
     dt_key_index by_place;
-    uint32_t levels_held[DTDB_MAX_LAYERS + 16]; /* a bit for each, by field */
-    uint64_t turn;                              /* rises as patches go stale */
+    uint32_t levels_held[DTDB_MAX_LAYERS + MAX_OTHER_FIELDS]; /* a bit for each, by field */
+    uint64_t turn;                                            /* rises as patches go stale */
     int64_t due_ns[2]; /* of quick work, and of costly; see patches_due_ns */
     bool has_work[2];
 } patches;

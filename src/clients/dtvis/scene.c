@@ -1,6 +1,8 @@
 /* Reading the fields. scene_fields.c lists and describes them. */
 #include "scene.h"
 
+#include "feature_kinds.h"
+
 #include "util/rect.h"
 
 bool scene_renew_ambient(scene *s)
@@ -17,7 +19,7 @@ bool scene_renew_ambient(scene *s)
 
 bool field_is_costly(const field *f)
 {
-    return f->kind == FIELD_WATER;
+    return f->kind == FIELD_WATER || f->kind == FIELD_MOBILITY;
 }
 
 static bool depends_on(const scene *s, const field *f, dtdb_layer_id layer, bool of_water)
@@ -33,8 +35,21 @@ static double spacing_of(const dtdb *db, dtdb_layer_id layer)
     return dtdb_describe(db)->layers[layer].detail_spacing_m;
 }
 
+static bool bears_on_mobility(const scene *s, const dt_hey_you *change, bool of_water)
+{
+    if (change->kind == DT_HEY_RECORD)
+        return !of_water && record_is_feature(change->record_kind, false);
+    return change->kind == DT_HEY_LAYER &&
+           (of_water ? change->layer == DT_WATER_DEPTH
+                     : s->fields[change->layer].kind != FIELD_TEMPERATURE);
+}
+
 dt_rect scene_reach(const scene *s, const field *f, const dt_hey_you *change, bool of_water)
 {
+    if (f->kind == FIELD_MOBILITY)
+        return bears_on_mobility(s, change, of_water)
+                   ? dt_rect_grown(change->area, 2 * s->settings->vehicles[f->layer].length_m)
+                   : DT_NO_RECT;
     if (change->kind != DT_HEY_LAYER || !depends_on(s, f, change->layer, of_water))
         return DT_NO_RECT;
     double margin_m = of_water ? 0 : spacing_of(s->ground, change->layer);
@@ -98,6 +113,8 @@ static double along(double first, double last, int64_t post, double spacing_m)
 /* Point by point, and not as an area, so that a post has the same bits in every patch and level. */
 dt_status scene_read(const scene *s, const field *f, const lattice *posts, float *values)
 {
+    if (f->kind == FIELD_MOBILITY)
+        return scene_read_mobility(s, f, posts, values);
     for (uint32_t row = 0; row < posts->rows; row++) {
         double y = along(s->extent.y0, s->extent.y1, posts->row + row, posts->spacing_m);
         for (uint32_t column = 0; column < posts->columns; column++) {

@@ -8,19 +8,22 @@
 
 #include <dt/fluid.h>
 #include <dt/heat.h>
+#include <dt/mobility.h>
 
 #define NO_LAYER ((dtdb_layer_id)-1)
+#define MAX_OTHER_FIELDS (4 + MAX_VEHICLES) /* besides the layers */
 
 typedef enum field_kind {
     FIELD_LAYER,
     FIELD_TEMPERATURE, /* a layer, with the ambient added */
     FIELD_CHANGE,
-    FIELD_WATER
+    FIELD_WATER,
+    FIELD_MOBILITY
 } field_kind;
 
 typedef struct field {
     field_kind kind;
-    dtdb_layer_id layer; /* of the ground, or of the water */
+    dtdb_layer_id layer; /* of the ground or of the water; or the number of a vehicle */
     double step;         /* a power of two */
     double low, high;    /* for a legend */
 } field;
@@ -55,7 +58,7 @@ dt_rect scene_reach(const scene *s, const field *f, const dt_hey_you *change, bo
 /* Whether it takes far longer to read than a layer. */
 bool field_is_costly(const field *f);
 
-/* Posts that are `spacing_m` apart, counted from the extent's south-west corner. */
+/* At most a patch of posts, `spacing_m` apart and counted from the extent's south-west corner. */
 typedef struct lattice {
     double spacing_m;
     int64_t column, row;
@@ -65,7 +68,12 @@ typedef struct lattice {
 /* Fills `values` in rows. A post outside the extent takes the value at the nearest edge. */
 dt_status scene_read(const scene *s, const field *f, const lattice *posts, float *values);
 
-/* The place lies within the extent. */
+/* The place lies within the extent, and the field is not one of mobility. */
 dt_status scene_point(const scene *s, const field *f, dt_point at, float *value);
+
+/* The same two for mobility. */
+dt_status scene_read_mobility(const scene *s, const field *f, const lattice *posts, float *values);
+dt_status scene_judge(const scene *s, const field *f, dt_point at, float *value,
+                      dt_mobility_verdict *verdict);
 
 #endif

@@ -10,7 +10,6 @@
 #include <stdlib.h>
 
 #define FINEST_STEP 0x1p-10
-#define FIELDS_BESIDE_LAYERS 4
 
 typedef struct field_style {
     const char *name, *title, *unit;
@@ -93,7 +92,7 @@ dt_status scene_list_fields(scene *s, dt_error *error)
 {
     const dtdb_spec *spec = dtdb_describe(s->ground);
     scene_free(s);
-    s->fields = calloc(spec->layer_count + FIELDS_BESIDE_LAYERS, sizeof *s->fields);
+    s->fields = calloc(spec->layer_count + MAX_OTHER_FIELDS, sizeof *s->fields);
     if (!s->fields)
         return dt_fail_memory(error);
     s->extent = spec->extent;
@@ -109,6 +108,8 @@ dt_status scene_list_fields(scene *s, dt_error *error)
     add_field(s, FIELD_CHANGE, DTDB_ELEVATION);
     for (dtdb_layer_id layer = DT_WATER_DEPTH; layer <= DT_WATER_V; layer++)
         add_field(s, FIELD_WATER, layer);
+    for (dtdb_layer_id vehicle = 0; vehicle < s->settings->vehicle_count; vehicle++)
+        s->fields[s->field_count++] = (field){FIELD_MOBILITY, vehicle, .step = 1};
     return DT_OK;
 }
 
@@ -152,6 +153,24 @@ static void describe_field(const scene *s, const field *f, dt_json_writer *json)
     }
     if (is_layer && f->layer == s->soil)
         describe_soils(s->settings->soils, json);
+    dt_json_end_object(json);
+}
+
+static void describe_mobility(const dt_vehicle_spec *vehicle, dt_json_writer *json)
+{
+    char text[2 * DT_VEHICLE_NAME_BYTES];
+    dt_json_begin_object(json, NULL);
+    snprintf(text, sizeof text, "mobility:%s", vehicle->name);
+    dt_json_put_text(json, "name", text);
+    snprintf(text, sizeof text, "Mobility of %s", vehicle->name);
+    dt_json_put_text(json, "title", text);
+    dt_json_put_text(json, "kind", "mobility");
+    dt_json_put_text(json, "unit", "");
+    dt_json_put_count(json, "step", 1);
+    dt_json_put_count(json, "low", 0);
+    dt_json_put_count(json, "high", 3);
+    dt_json_put_raw(json, "classes", "[\"go\",\"slow\",\"no-go\",\"bridge\"]");
+    dt_json_put_raw(json, "classColours", "[[220,239,230],[230,159,0],[74,26,92],[0,114,178]]");
     dt_json_end_object(json);
 }
 
@@ -200,8 +219,12 @@ void scene_describe(const scene *s, dt_json_writer *json)
     say_number(json, "high", s->fields[0].high);
     dt_json_put_bool(json, "onGlobe", dt_placement_is_set(&spec->placement));
     dt_json_begin_array(json, "fields");
-    for (size_t i = 0; i < s->field_count; i++)
-        describe_field(s, &s->fields[i], json);
+    for (const field *f = s->fields; f < s->fields + s->field_count; f++) {
+        if (f->kind == FIELD_MOBILITY)
+            describe_mobility(&s->settings->vehicles[f->layer], json);
+        else
+            describe_field(s, f, json);
+    }
     dt_json_end_array(json);
     describe_view(s, json);
 }

@@ -121,6 +121,32 @@ static dt_status read_config(settings *s, const char *path, const dt_observer *o
     return dt_config_verdict(&config, error);
 }
 
+static dt_status add_vehicle(settings *s, const char *name, dt_error *error)
+{
+    dt_vehicle_spec spec;
+    DT_TRY(dt_vehicle_spec_load(name, NULL, &spec, error));
+    for (size_t i = 0; i < s->vehicle_count; i++)
+        if (strcmp(s->vehicles[i].name, spec.name) == 0)
+            return dt_fail(error, DT_INVALID, "two vehicles have the name \"%s\"", spec.name);
+    if (s->vehicle_count == MAX_VEHICLES)
+        return dt_fail(error, DT_FULL, "there may be at most %d vehicles", MAX_VEHICLES);
+    s->vehicles[s->vehicle_count++] = spec;
+    return DT_OK;
+}
+
+dt_status settings_add_vehicle(void *context, char *name, dt_error *error)
+{
+    return add_vehicle(context, name, error);
+}
+
+static dt_status add_usual_vehicles(settings *s, dt_error *error)
+{
+    static const char *const names[] = {"m1a1", "dozer", "breacher", "avlb"};
+    for (size_t i = 0; i < DT_COUNT(names); i++)
+        DT_TRY(add_vehicle(s, names[i], error));
+    return DT_OK;
+}
+
 /* NULL unless the site has that file. */
 static const char *in_site(const settings *s, const char *name, char path[DT_PATH_BYTES])
 {
@@ -137,6 +163,8 @@ dt_status settings_load(settings *s, const char *path, const dt_observer *observ
     s->eye[0] = s->eye[1] = s->eye[2] = NAN;
     s->area = DT_NO_RECT;
     DT_TRY(dt_soils_load(in_site(s, "soils.txt", own), observer, &s->soils, error));
+    if (s->vehicle_count == 0)
+        DT_TRY(add_usual_vehicles(s, error));
     path = path ? path : in_site(s, "vis.cfg", own);
     return path ? read_config(s, path, observer, error) : DT_OK;
 }

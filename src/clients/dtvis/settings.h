@@ -6,9 +6,10 @@
 
 #include <dt/dis.h>
 #include <dt/dtdb.h>
-#include <dt/soil.h>
+#include <dt/vehicle.h>
 
 #define TITLE_BYTES 64
+#define MAX_VEHICLES 16
 
 /* How to draw a layer. */
 typedef struct attribute_style {
@@ -38,6 +39,8 @@ typedef struct settings {
     type_style *types;
     size_t type_count, type_capacity;
     dt_soils *soils;
+    dt_vehicle_spec vehicles[MAX_VEHICLES]; /* whose mobility can be shown */
+    size_t vehicle_count;
 } settings;
 
 /* Fills in all but the options. With no `path`, it reads the site's vis.cfg if there is one.
@@ -45,6 +48,9 @@ typedef struct settings {
 dt_status settings_load(settings *s, const char *path, const dt_observer *observer,
                         dt_error *error);
 void settings_free(settings *s);
+
+/* A `parse` for --vehicle: a built-in one's name, or a file. Its context is the settings. */
+dt_status settings_add_vehicle(void *context, char *name, dt_error *error);
 
 /* Each returns NULL if vis.cfg has none. */
 const attribute_style *settings_attribute(const settings *s, dtdb_layer_id layer);

@@ -3,23 +3,37 @@
 
 #include "say.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #define PROFILE_POINTS 400
 #define MAX_HEIGHT_M 100000
+
+/* Mobility takes long to judge, so only the field with the number `shown` is. */
+static dt_status put_values(const scene *s, dt_point at, double shown, dt_json_writer *answer)
+{
+    dt_mobility_verdict verdict = {0};
+    dt_json_begin_array(answer, "values");
+    for (size_t i = 0; i < s->field_count; i++) {
+        float value = NAN;
+        if (s->fields[i].kind != FIELD_MOBILITY)
+            DT_TRY(scene_point(s, &s->fields[i], at, &value));
+        else if ((double)i == shown)
+            DT_TRY(scene_judge(s, &s->fields[i], at, &value, &verdict));
+        say_number(answer, NULL, value);
+    }
+    dt_json_end_array(answer);
+    if (verdict.rating != DT_RATING_GO)
+        dt_json_put_text(answer, "reason", verdict.reason);
+    return DT_OK;
+}
 
 dt_status tool_probe(viewer *v, const dt_json *request, dt_json_writer *answer, dt_error *error)
 {
     const scene *s = &v->scene;
     dt_point at;
     DT_TRY(member_place(v, request, "at", &at, error));
-    dt_json_begin_array(answer, "values");
-    for (size_t i = 0; i < s->field_count; i++) {
-        float value;
-        DT_TRY(scene_point(s, &s->fields[i], at, &value));
-        say_number(answer, NULL, value);
-    }
-    dt_json_end_array(answer);
+    DT_TRY(put_values(s, at, dt_json_number(dt_json_member(request, "shown"), -1), answer));
     const dt_placement *placement = &dtdb_describe(s->ground)->placement;
     if (dt_placement_is_set(placement)) {
         dt_lat_lon place = dt_placement_unproject(placement, at);

@@ -67,7 +67,7 @@ await withBrowser(async (browser) => {
   await check('two clicks lay a row of mines', async () => {
     await use('mines', [30, 26, 0], [39, 26, 0]);
     await until('the page has the mines', async () => (await features('mine')).length === 3);
-    assert.equal(JSON.parse(site.dtctl('mines', 'list', '--json')).features.length, 3);
+    assert.equal(site.dtctl('mines', 'list').split('\n').length, 3);
   });
 
   await check('the slider shows the ground before the mound, and Live brings it back', async () => {

@@ -14,7 +14,7 @@ export const POSES = 3;
  *   mostPatches: number, munitions: Munition[]}} Hello
  * @typedef {{name: string, title: string, kind: 'layer' | 'change' | 'water' | 'mobility',
  *   unit: string, step: number, low: number, high: number, colours?: number[][],
- *   classes?: string[]}} Field
+ *   classes?: string[], classColours?: number[][]}} Field
  * @typedef {{eye: number[], rotation: number[], area: number[] | null}} StartingView
  * @typedef {{extent: number[], spacing: number, levels: number, baseSpacing: number, low: number,
  *   high: number, onGlobe: boolean, fields: Field[], view: StartingView | null}} Ground

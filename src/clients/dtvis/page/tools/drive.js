@@ -23,7 +23,7 @@ const speedOf = ({ velocity, heading }) => velocity[0] * Math.sin(heading * DEGR
 
 /** It brakes before it changes direction, and when no key is held. At rest, steering pivots it.
  * @param {Set<string>} held @param {number} speed */
-export function controlsOf(held, speed) {
+function controlsOf(held, speed) {
   const way = Number(held.has('ahead')) - Number(held.has('back'));
   const steer = Number(held.has('right')) - Number(held.has('left'));
   const rolling = Math.abs(speed) > AT_REST_M_S;

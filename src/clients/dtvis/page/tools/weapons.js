@@ -21,6 +21,7 @@ const isFixed = ({ type }) => type.split('.')[3] === '3';
 /** @param {Shell} shell @param {(munition: Munition) => boolean} suits @param {string} usual */
 function munitionChoice(shell, suits, usual) {
   const choice = select([]);
+  choice.className = 'wide';
   shell.link.on('hello', ({ munitions }) => {
     const chosen = choice.value || usual;
     const distinct = munitions.filter(({ name }, i) => munitions.findIndex((other) => other.name === name) === i);
