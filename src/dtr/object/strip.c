@@ -131,6 +131,8 @@ static set *worst_of(set *sets, size_t count, double step_m)
 size_t dt_strips_fit(dt_sounding *soundings, size_t count, double step_m,
                      dt_strip strips[DT_MAX_STRIPS])
 {
+    /* Into one order, along a line on which no two tie, so that the sums always round alike. */
+    sort_along(&(set){soundings, .count = count}, 1);
     set sets[DT_MAX_STRIPS] = {set_of(soundings, count)};
     size_t made = 1;
     for (set *worst; made < DT_MAX_STRIPS && (worst = worst_of(sets, made, step_m));) {
