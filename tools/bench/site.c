@@ -1,11 +1,11 @@
 /* Whole sites: how soon a crater can be read, what idling costs, and what a large terrain takes. */
 #include "support/bench.h"
 #include "support/echo.h"
+#include "support/sites.h"
 
 #include "util/bytes.h"
 #include "util/file.h"
 #include "util/hash.h"
-#include "util/json_reader.h"
 #include "util/os_udp.h"
 
 #include <dt/frame.h>
@@ -16,7 +16,6 @@
 #include <stdlib.h>
 
 #define PDU_BYTES 104
-#define MAX_PROCESSES 32
 #define MEGABYTE 1e6
 
 typedef struct site {
@@ -25,25 +24,9 @@ typedef struct site {
     dt_udp sender;
     dt_terrain *terrain;
     dt_frame *frame;
-    pid_t pids[MAX_PROCESSES];
+    pid_t pids[BENCH_MAX_PIDS];
     size_t pid_count;
 } site;
-
-static void find_processes(site *s)
-{
-    bench_run("dtctl status %s --json >status.json", s->folder);
-    dt_buffer text = {0};
-    dt_json_document status;
-    bench_must(dt_file_read("status.json", SIZE_MAX, &text, &bench_error));
-    bench_must(dt_json_parse(&status, (char *)text.data, text.size, "status", &bench_error));
-    const dt_json *supervisor = dt_json_member(status.root, "supervisor");
-    s->pids[s->pid_count++] = (pid_t)dt_json_number(dt_json_member(supervisor, "pid"), 0);
-    DT_JSON_EACH (process, dt_json_member(status.root, "processes"))
-        if (s->pid_count < MAX_PROCESSES)
-            s->pids[s->pid_count++] = (pid_t)dt_json_number(dt_json_member(process, "pid"), 0);
-    dt_json_free(&status);
-    dt_buffer_free(&text);
-}
 
 static site open_site(const char *folder, const char *ground)
 {
@@ -58,7 +41,7 @@ static site open_site(const char *folder, const char *ground)
               ground, s.dis.port);
     bench_afterwards("dtctl down %s", folder);
     bench_run("dtctl up %s", folder);
-    find_processes(&s);
+    s.pid_count = bench_site_pids(folder, s.pids);
 
     dt_logon logon = dt_logon_default("bench");
     logon.site = folder;

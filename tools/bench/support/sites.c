@@ -2,6 +2,7 @@
 
 #include "bench.h"
 
+#include "util/file.h"
 #include "util/json_reader.h"
 #include "util/os_udp.h"
 
@@ -48,4 +49,22 @@ double bench_status_number(dt_terrain *terrain, const char *part, const char *na
     dt_json_free(&status);
     free(text);
     return number;
+}
+
+size_t bench_site_pids(const char *folder, pid_t pids[BENCH_MAX_PIDS])
+{
+    size_t count = 0;
+    bench_run("dtctl status %s --json >status.json", folder);
+    dt_buffer text = {0};
+    dt_json_document status;
+    bench_must(dt_file_read("status.json", SIZE_MAX, &text, &bench_error));
+    bench_must(dt_json_parse(&status, (char *)text.data, text.size, "status", &bench_error));
+    const dt_json *supervisor = dt_json_member(status.root, "supervisor");
+    pids[count++] = (pid_t)dt_json_number(dt_json_member(supervisor, "pid"), 0);
+    DT_JSON_EACH (process, dt_json_member(status.root, "processes"))
+        if (count < BENCH_MAX_PIDS)
+            pids[count++] = (pid_t)dt_json_number(dt_json_member(process, "pid"), 0);
+    dt_json_free(&status);
+    dt_buffer_free(&text);
+    return count;
 }
