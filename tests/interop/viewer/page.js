@@ -1,5 +1,7 @@
-/* global document, location */
+/* global window, document, location */
 import assert from 'node:assert/strict';
+import { createSocket } from 'node:dgram';
+import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Site, Viewer, check, run, start, until, withBrowser } from './harness.js';
@@ -90,6 +92,70 @@ async function checkEntities(site, viewer) {
   await Promise.all(sources.map((source) => source.stop()));
 }
 
+/** Hears one of the site's Entity State PDUs, and sends it back as another simulator's wreck, with
+ * its turret turned to the right. The offsets are those of IEEE 1278.1. */
+async function checkWreck(site, viewer) {
+  const socket = createSocket({ type: 'udp4', reuseAddr: true }).bind(site.disPort, '127.255.255.255');
+  await once(socket, 'listening');
+  socket.setBroadcast(true);
+  socket.unref();
+  const source = start('dtsources', '--site', site.folder, 'circle', '--at', '29,180,3', '--radius', 1, '--speed', 0.001);
+  const [heard] = await once(socket, 'message');
+  await source.stop();
+  const pdu = Buffer.concat([heard.subarray(0, 144), Buffer.alloc(16)]);
+  pdu.writeUInt16BE(pdu.length, 8);
+  pdu.writeUInt16BE(pdu.readUInt16BE(14) ^ 1, 14);
+  pdu[19] = 1;
+  pdu.writeUInt32BE(3 << 3, 84);
+  pdu.writeUInt32BE(4096 + 11, 148);
+  pdu.writeFloatBE(Math.PI / 2, 152);
+  const heartbeat = setInterval(() => socket.send(pdu, site.disPort, '127.255.255.255'), 500).unref();
+  await until('it alone is heard', () => viewer.evaluate(({ link }) => link.entities.length === 1 && link.entities[0].parts.size));
+
+  // It faces north, so its gun points east. Its simulator has it 3 m up in the air.
+  const isWreck = (colour) => lightness(colour) < 50;
+  await viewer.goTo(`${overhead(33, 180, 16)}&labels=false`);
+  assert.deepEqual((await coloursOn(viewer, [30, 180, 2], [34.5, 180, 1.8], [30, 185, 1.8])).map(isWreck), [true, true, false]);
+  for (const [clamped, z] of [[true, 1], [false, 4]]) {
+    await viewer.goTo(`view=fly&at=15,180,3&heading=90&pitch=0&labels=false&clamped=${clamped}`);
+    assert.deepEqual((await coloursOn(viewer, [28.3, 180, z], [28.3, 180, 5 - z])).map(isWreck), [true, false]);
+  }
+  clearInterval(heartbeat);
+  socket.close();
+}
+
+async function checkFlashes(site, viewer) {
+  await viewer.goTo(overhead(170, 30));
+  await viewer.evaluate((shell) => {
+    const gl = shell.canvas.getContext('webgl2');
+    shell.link.on('events', () => {
+      shell.painter.drawNow();
+      gl.readPixels(shell.canvas.width / 2, shell.canvas.height / 2, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, (window.flash = new Uint8Array(4)));
+    });
+  });
+  for (const command of ['fire', 'detonate']) {
+    await viewer.evaluate(() => (window.flash = null));
+    run('dtsources', '--site', site.folder, command, '--at', '170,30,2', ...(command === 'fire' ? [] : ['--result', 'air']));
+    const [red] = await until('the event is heard', () => viewer.evaluate(() => window.flash && [...window.flash]));
+    assert.ok(red > 230, `${command} gave a red of ${red}`);
+    await viewer.settle();
+  }
+}
+
+async function checkWater(site, viewer) {
+  site.dtctl('edit', '--rect', '160,80,168,90', '--add', -0.3);
+  site.dtctl('edit', '--rect', '168.25,80,176,90', '--add', -3);
+  site.dtctl('dtr', 'start', 'fluid');
+  site.dtctl('water', '--at', '172,85', '--level', -0.1);
+  await viewer.goTo(overhead(168, 85, 35));
+  const [shallow, deep, dry] = await until('the pond is blue', async () => {
+    const colours = await coloursOn(viewer, [164, 85], [172, 85], [156, 85]);
+    return colours[1][2] > colours[1][0] + 40 && colours;
+  });
+  assert.ok(lightness(deep) < lightness(shallow) && shallow[2] > dry[2], `they are ${shallow}; ${deep}; ${dry}`);
+  site.dtctl('dtr', 'stop', 'fluid');
+}
+
 async function checkWall(site, viewer) {
   await viewer.goTo('view=fly&at=150,138,3.5&heading=0&pitch=-12');
   const places = [[150, 149.9, 1.8], [154, 149.9, 1.8]];
@@ -161,7 +227,7 @@ await withBrowser(async (browser) => {
   writeFileSync('wall.json', JSON.stringify({ type: 'FeatureCollection', features: [WALL] }));
   writeFileSync('vis.cfg', 'eyeX 30\neyeY 40\neyeZ 90\nattribute 2 0 0 0 255 2 255 0 0 Spoil <b>\n');
   const site = await Site.up('site', ['--flat', '200x200', '--structures', 'wall.json'], 'crater,breach');
-  const viewer = await Viewer.open(browser, await site.serve('vis.cfg'));
+  const viewer = await Viewer.open(browser, await site.serve('vis.cfg'), { width: 560, height: 380 });
 
   await check("it starts at vis.cfg's eye, and then draws nothing", async () => {
     assert.deepEqual(await viewer.evaluate(({ camera }) => camera.eye), [30, 40, 90]);
@@ -173,6 +239,9 @@ await withBrowser(async (browser) => {
   await check('a 5 cm rut is darker than the ground, whichever way it runs', () => checkRuts(site, viewer));
   await check('it heals after terrainServ is killed, and says when the site is down', () => checkRestarts(site, viewer));
   await check('entities are drawn, filtered and ridden, and a marking is text', () => checkEntities(site, viewer));
+  await check('a turret, damage and clamping are as DIS says', () => checkWreck(site, viewer));
+  await check('a shot and a detonation flash', () => checkFlashes(site, viewer));
+  await check('deep water is darker than shallow', () => checkWater(site, viewer));
   await check('a wall is drawn, and then its hole', () => checkWall(site, viewer));
   await check("a layer has vis.cfg's name, range and colours", () => checkLayers(site, viewer));
   await check('a link restores a view', () => checkLink(viewer));

@@ -85,9 +85,9 @@ export class Surface {
     this.#program.use({ ...frame.uniforms, ...uniformsOf(frame), skirted, shadowed: Number(sunView !== null), ...(sunView && { sunView }) });
     this.#batch.flush();
 
-    const flows = (/** @type {Square} */ { flow }) => flow.some(({ low, high }) => Math.max(high, -low) > STILL_M_S);
+    const flows = (/** @type {Chunk} */ { square }) => square.flow.some(({ low, high }) => Math.max(high, -low) > STILL_M_S);
     if (growing) frame.again(0);
-    else if (!frame.calm && !scale && plan.squares.some(flows)) frame.again(60);
+    else if (!frame.calm && !scale && plan.chunks.some(flows)) frame.again(60);
   }
 }
 

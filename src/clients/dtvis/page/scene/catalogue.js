@@ -140,7 +140,12 @@ const BY_TYPE = [
   [[1, 1, null, 9], 'carrier'],
   [[1, 1, null, 87], 'dozer'],
   [[1, 1], 'truck'],
-  ...[20, 21, 22, 23, 24, 25].map((category) => /** @type {[(number | null)[], ModelName]} */ ([[1, 2, null, category], 'helicopter'])),
+  [[1, 2, null, 20], 'helicopter'],
+  [[1, 2, null, 21], 'helicopter'],
+  [[1, 2, null, 22], 'helicopter'],
+  [[1, 2, null, 23], 'helicopter'],
+  [[1, 2, null, 24], 'helicopter'],
+  [[1, 2, null, 25], 'helicopter'],
   [[1, 2], 'plane'],
   [[1, 3], 'boat'],
   [[1, 4], 'boat'],
@@ -148,10 +153,18 @@ const BY_TYPE = [
   [[3], 'person'],
 ];
 
+/** @type {WeakMap<number[], ModelName>} */
+const known = new WeakMap();
+
 /** A symbol in vis.cfg that is a model's name chooses that model.
  * @param {Entity} entity @returns {ModelName} */
 export function modelOf({ symbol, type, parts }) {
   if (parts.has(PARAMETER.launcher)) return 'bridgelayer';
-  if (Object.hasOwn(MODELS, symbol)) return /** @type {ModelName} */ (symbol);
-  return BY_TYPE.find(([start]) => start.every((number, i) => number === null || number === type[i]))?.[1] ?? 'box';
+  if (symbol && Object.hasOwn(MODELS, symbol)) return /** @type {ModelName} */ (symbol);
+  let model = known.get(type);
+  if (!model) {
+    model = BY_TYPE.find(([start]) => start.every((number, i) => number === null || number === type[i]))?.[1] ?? 'box';
+    known.set(type, model);
+  }
+  return model;
 }

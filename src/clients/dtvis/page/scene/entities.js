@@ -1,5 +1,5 @@
 // What the entities are, where they are at a moment between two reports, and which are shown.
-import { DEGREE, add, axesOf, fromBody, turned } from '../vector.js';
+import { DEGREE, add, axesOf, clamp, fromBody, turned } from '../vector.js';
 import { MODELS, PARAMETER, modelOf } from './catalogue.js';
 import { seatsOf } from './seats.js';
 
@@ -17,6 +17,8 @@ const [LAND, MUNITION] = [1, 2];
 const COASTING_S = 0.25;
 /** With no report for this long it is not moving, whatever its velocity: the exercise is frozen. */
 const STALE_S = 1;
+const LEAST_INTERVAL_S = 0.08;
+const MOST_TURN_DEG_S = 90;
 
 /** 0 other, 1 friendly, 2 opposing, 3 neutral; DIS numbers further forces in the same turn.
  * @param {Entity} entity */
@@ -46,6 +48,8 @@ export class Entities {
   #shown = null;
   #filter = '';
   #reportedMs = -Infinity;
+  /** @type {WeakMap<Entity, {heading: number, rate: number}>} */
+  #turns = new WeakMap();
   #aheadS = 0;
   #link;
   #settings;
@@ -56,8 +60,19 @@ export class Entities {
     this.#settings = settings;
     link.on('entities', () => {
       this.#shown = null;
-      this.#reportedMs = performance.now();
+      this.#noteTurns(performance.now());
     });
+  }
+
+  /** A report has no rate of turn, so it is taken from the last two. @param {number} nowMs */
+  #noteTurns(nowMs) {
+    const seconds = Math.max((nowMs - this.#reportedMs) / 1000, LEAST_INTERVAL_S);
+    this.#reportedMs = nowMs;
+    for (const entity of this.#link.entities) {
+      const { heading } = entity;
+      const change = ((heading - (this.#turns.get(entity)?.heading ?? heading) + 540) % 360) - 180;
+      this.#turns.set(entity, { heading, rate: clamp(change / seconds, -MOST_TURN_DEG_S, MOST_TURN_DEG_S) });
+    }
   }
 
   /** Those that pass the filter. */
@@ -70,9 +85,10 @@ export class Entities {
     return (this.#shown = words.length > 0 ? all.filter((entity) => passes(entity, words)) : all);
   }
 
-  /** Whether a moving entity is ahead of its report, and so needs another frame. */
-  get coasting() {
-    return this.#aheadS > 0;
+  /** Whether it is being carried on from its report, and so needs another frame.
+   * @param {Entity} entity */
+  isCoasting(entity) {
+    return this.#aheadS > 0 && (entity.velocity.some(Boolean) || Boolean(this.#turns.get(entity)?.rate));
   }
 
   /** Sets the moment that positions are for. @param {number | null} nowMs null for the report's own */
@@ -93,6 +109,12 @@ export class Entities {
     return [x + velocity[0] * ahead, y + velocity[1] * ahead, (standing ? groundZ : z) + velocity[2] * ahead];
   }
 
+  /** @param {Entity} entity */
+  axesOf(entity) {
+    const heading = entity.heading + (this.#turns.get(entity)?.rate ?? 0) * this.#aheadS;
+    return axesOf(heading * DEGREE, entity.pitch * DEGREE, entity.roll * DEGREE);
+  }
+
   /** Its middle, and the eye and the axes of one of its seats.
    * @param {string} id @param {number} seatNumber */
   mountOf(id, seatNumber) {
@@ -101,7 +123,7 @@ export class Entities {
     const model = modelOf(entity);
     const seats = seatsOf(model);
     const { eye, part } = seats[seatNumber] ?? seats[0];
-    const hull = axesOfEntity(entity);
+    const hull = this.axesOf(entity);
     const azimuth = part ? (entity.parts.get(PARAMETER.turretAzimuth) ?? 0) : 0;
     const elevation = part === 'gun' ? (entity.parts.get(PARAMETER.gunElevation) ?? 0) : 0;
     const foot = this.positionOf(entity);
@@ -112,6 +134,3 @@ export class Entities {
     };
   }
 }
-
-/** @param {Entity} entity */
-export const axesOfEntity = ({ heading, pitch, roll }) => axesOf(heading * DEGREE, pitch * DEGREE, roll * DEGREE);

@@ -1,7 +1,7 @@
 // Decides how each entity, mine and source looks in a frame: a model if it is near, else a symbol.
 import { add, axesOf, dot, length, subtract } from '../vector.js';
 import { MODELS, PARAMETER, modelOf } from './catalogue.js';
-import { axesOfEntity, damageOf, labelOf, sideOf } from './entities.js';
+import { damageOf, labelOf, sideOf } from './entities.js';
 import { AT_REST } from './models.js';
 import { MARK, OUTLINE } from './sprites.js';
 
@@ -19,6 +19,8 @@ const SIDES = [
   { outline: OUTLINE.diamond, symbol: [0.94, 0.4, 0.16], paint: [0.7, 0.38, 0.24] },
   { outline: OUTLINE.square, symbol: [0.85, 0.96, 0.88], paint: [0.7, 0.76, 0.72] },
 ];
+/** What is left of the paint's brightness at each degree of damage. */
+const SOOT = [1, 0.85, 0.65, 0.3];
 const MINE = [1, 0.72, 0.25];
 const SOURCE = [0.55, 0.88, 1];
 
@@ -54,17 +56,17 @@ export class Figures {
     }
     figures.sort((a, b) => a.distance - b.distance);
     figures.forEach((figure, rank) => this.#addEntity(frame, figure, settings.labels && rank < MOST_LABELS, figures.length));
-    if (entities.coasting && figures.some(({ entity }) => entity.velocity.some(Boolean))) frame.again(0);
+    if (figures.some(({ entity }) => entities.isCoasting(entity))) frame.again(0);
     this.#addFeatures(frame, inView);
   }
 
   /** @param {Frame} frame @param {Figure} figure @param {boolean} labelled @param {number} crowd */
-  #addEntity({ camera, labels, thermal, ridden }, { entity, at, offset, distance }, labelled, crowd) {
+  #addEntity({ camera, entities, labels, thermal, ridden }, { entity, at, offset, distance }, labelled, crowd) {
     const [model, side, damage] = [modelOf(entity), SIDES[sideOf(entity)], damageOf(entity)];
     const near = (MODELS[model].length * camera.focal) / distance >= LEAST_MODEL_PIXELS;
-    const soot = [1, 0.85, 0.65, 0.3][damage];
-    const paint = [...side.paint.map((part) => part * soot), 0.9];
-    if (near && this.#models.add(model, offset, axesOfEntity(entity), jointsOf(entity, model), paint)) {
+    if (near && !this.#models.full) {
+      const paint = [...side.paint.map((part) => part * SOOT[damage]), 0.9];
+      this.#models.add(model, offset, entities.axesOf(entity), jointsOf(entity, model), paint);
       if (entity.appearance & (SMOKING | FLAMING)) this.#addSmoke(offset, (entity.appearance & FLAMING) !== 0, thermal);
     } else {
       const mark = damage === 3 ? MARK.cross : entity.type[1] === AIR ? MARK.wings : MARK.none;
@@ -90,8 +92,8 @@ export class Figures {
       if (!inView(offset)) continue;
       const pixels = (MODELS.mine.length * camera.focal) / length(offset);
       if (feature.kind === 'source') this.#sprites.addSymbol(offset, 5, SOURCE, OUTLINE.round);
-      else if (pixels < 8 || !this.#models.add('mine', offset, level, AT_REST, [...MINE, 0.3]))
-        this.#sprites.addSymbol(offset, pixels < 1 ? 3.5 : 5.5, MINE, OUTLINE.triangle);
+      else if (pixels >= 8 && !this.#models.full) this.#models.add('mine', offset, level, AT_REST, [...MINE, 0.3]);
+      else this.#sprites.addSymbol(offset, pixels < 1 ? 3.5 : 5.5, MINE, OUTLINE.triangle);
     }
   }
 }

@@ -85,13 +85,15 @@ export class Models {
   /**
    * @param {ModelName} model @param {Vector} offset from the eye @param {Axes} axes
    * @param {Joints} joints @param {number[]} paint red, green, blue and heat
-   * @returns {boolean} false if the budget is spent
    */
   add(model, offset, { forward, up }, { angles, blade, tilt, loaded }, paint) {
-    if (this.#count === MOST_MODELS) return false;
     this.#count++;
     this.#batches[model].add([...offset, ...forward, ...up, ...angles, blade ?? NO_BLADE, tilt, Number(loaded), ...paint]);
-    return true;
+  }
+
+  /** Whether the budget is spent. */
+  get full() {
+    return this.#count >= MOST_MODELS;
   }
 
   get empty() {
