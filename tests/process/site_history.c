@@ -162,6 +162,21 @@ TEST(a_history_replays_into_a_fresh_site_to_the_originals_digest_at_any_speed_or
     RUN_FAILS(1, "keeps no history", "dtctl history other");
 }
 
+TEST(in_a_history_a_wall_is_whole_before_its_breach_and_the_hole_replays)
+{
+    write_text("wall.json", "{\"type\":\"LineString\",\"coordinates\":[[20,10],[20,30]]}");
+    site_init("s", "--flat 60x60 --structures wall.json");
+    site_init("fresh", "--like s");
+    RUN("dtctl up s --dtr breach && dtctl up fresh --dtr none");
+    shell_at("s", "--from 5,20 --at 19.85,20,1.5 --munition c4 --shooter 1:2:3");
+    const char *sight = "10,20,1.5 30,20,1.5";
+    CHECK_CONTAINS(RUN("dtctl sight s %s --time start", sight), "blocked");
+    CHECK_TEXT(RUN("dtctl sight s %s --time end", sight), "clear\n");
+    CHECK_EQ(count_entries("s", "--program breachDTR --shooter 1:2:3"), 1);
+    CHECK_TEXT(RUN("dtctl replay fresh s && dtctl sight fresh %s", sight), "clear\n");
+    RUN("test \"$(dtctl digest s)\" = \"$(dtctl digest fresh)\"");
+}
+
 TEST(each_of_two_sites_has_its_own_exact_history_across_kill_9_and_folds)
 {
     int ports[] = {free_port(), free_port()};

@@ -364,7 +364,7 @@ TEST(past_its_limit_a_history_folds_and_what_is_left_is_still_exact_for_a_reader
     d->most_bytes = 65536;
     start(d);
     review follower = open_review(d->path);
-    const off_t most_start_bytes = 4 * 16 * 1200; /* the tiles of four layers */
+    const int most_start_bytes = 4 * 16 * 1200; /* the tiles of four layers */
     for (int round = 0; round < 12; round++) {
         change_and_sample(d, 30);
         finish_folding(d);

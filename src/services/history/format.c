@@ -77,7 +77,7 @@ dt_status dt_terrain_hashes_check(dt_reader hashes, const dtdb *db, dt_error *er
     const dtdb_spec *spec = dtdb_describe(db);
     if (dt_get_u64(&hashes) != dt_extent_hash(spec))
         return dt_fail(error, DT_INVALID, "the extent differs");
-    if (hashes.left != spec->layer_count * 2 * sizeof(uint64_t))
+    if (hashes.left != 2 * sizeof(uint64_t) * spec->layer_count)
         return dt_fail(error, DT_INVALID, "the number of layers differs");
     for (dtdb_layer_id layer = 0; layer < spec->layer_count; layer++) {
         const char *name = spec->layers[layer].name;
