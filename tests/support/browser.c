@@ -181,13 +181,17 @@ bool browser_read_posts(dt_reader *in, browser_patch *patch)
 
 static void take_binary(browser *b, dt_reader in)
 {
+    const dt_reader whole = in;
     uint8_t kind = dt_get_u8(&in);
     while (kind == 1 && in.left > 0 && !b->closed) {
         uint32_t id = dt_get_u32(&in);
         browser_patch unasked = {.ready = true};
         browser_patch *patch = id >= 1 && id <= b->patch_count ? &b->patches[id] : &unasked;
         b->ready_count += !patch->ready;
-        b->closed = !browser_read_posts(&in, patch);
+        dt_reader earlier = whole;
+        bool repeats = in.left > 0 && *in.at == 255 && dt_get(&in, 1);
+        dt_get(&earlier, repeats ? dt_get_u32(&in) : 0);
+        b->closed = !browser_read_posts(repeats ? &earlier : &in, patch);
     }
     if (kind == 2 || kind == 3) {
         dt_buffer *kept = kind == 2 ? &b->roster : &b->poses;

@@ -230,8 +230,9 @@ TEST(any_rectangle_of_posts_is_read_back_as_the_protocol_says)
         for (int i = 0; i < 67 * 67; i++)
             posts.at[i / 67][i % 67] =
                 (uint32_t)(dt_random(&random) >> 32 >> (32 - round % 33)) - 5;
-        dt_buffer coded = {0};
-        posts_put(&coded, 7, r, &posts);
+        posts_message message = {0};
+        posts_put(&message, 7, r, &posts);
+        const dt_buffer coded = message.bytes;
         dt_reader in = dt_reader_over(coded.data, coded.size);
         browser_patch read = {0};
         CHECK(dt_get_u32(&in) == 7 && browser_read_posts(&in, &read) && dt_reader_done(&in));
@@ -243,6 +244,9 @@ TEST(any_rectangle_of_posts_is_read_back_as_the_protocol_says)
                              : 0);
         if (round % 33 == 0)
             CHECK_EQ(coded.size, 14); /* all alike: the head alone */
-        dt_buffer_free(&coded);
+        posts_put(&message, 8, r, &posts);
+        CHECK_EQ(message.bytes.size, coded.size + 9);
+        CHECK(memcmp(message.bytes.data + coded.size, "\0\0\0\x08\xFF\0\0\0\4", 9) == 0);
+        posts_free(&message);
     }
 }

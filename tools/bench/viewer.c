@@ -18,8 +18,6 @@
 
 enum {
     ELEVATION = 0,
-    SOIL = 1,
-    LOOSE = 2,
     TEMPERATURE = 4,
     CHANGE = 5,
     WATER = 6
@@ -53,11 +51,11 @@ static pid_t start(const char *name, const char *command)
 }
 
 /* As a page that looks at the middle from nearby: 16 patches at each level, of the fields that it
- * always draws and of one more. Returns the id of the finest height patch north-east of there. */
-static size_t open_page(browser *b, const browser_address *address, int draped)
+ * always draws and of the heat. Returns the id of the finest height patch north-east of there. */
+static size_t open_page(browser *b, const browser_address *address)
 {
     must(browser_open(b, address) && *browser_await(b, "'say':'ground'"), "dtvis does not answer");
-    const int fields[] = {ELEVATION, SOIL, LOOSE, CHANGE, WATER, draped};
+    const int fields[] = {ELEVATION, CHANGE, WATER, TEMPERATURE};
     size_t watched = 0;
     for (int level = 0; level < LEVELS; level++) {
         int middle = MIDDLE_M / (16 << level), last = (SIDE_M - 1) / (16 << level);
@@ -130,7 +128,7 @@ static void measure_crowd(pid_t dtvis, const browser_address *address)
 {
     static browser pages[VIEWERS];
     for (size_t i = 0; i < VIEWERS; i++)
-        open_page(&pages[i], address, TEMPERATURE);
+        open_page(&pages[i], address);
     char command[256];
     snprintf(command, sizeof command,
              "dtsources circle --site s --at %d,%d --count %d --radius 5000 --speed 2 --rate 2",
@@ -167,10 +165,10 @@ int main(void)
     must(browser_address_parse(first_line_of("dtvis.out"), &address), "dtvis gave no address");
 
     browser page;
-    size_t watched = open_page(&page, &address, TEMPERATURE);
+    size_t watched = open_page(&page, &address);
     bench_figure("CPU for a patch that is new to a page",
                  1e6 * bench_cpu_seconds(dtvis) / (double)page.patch_count, "µs", 0);
-    measure_crater(&page, "a 155 mm crater and its slump, 6 fields at 11 levels", "m107", 0);
+    measure_crater(&page, "a 155 mm crater and its slump, 4 fields at 11 levels", "m107", 0);
     measure_crater(&page, "  a Mk 84's", "mk84", -16);
     time_changes("a write begins, to its posts read from the socket", terrain, &page, watched,
                  60 * DT_MS);

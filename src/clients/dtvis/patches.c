@@ -238,7 +238,7 @@ static dt_status compare(const scene *s, const patch *one, patch_posts *differen
     return DT_OK;
 }
 
-static dt_status put_patch(const scene *s, patch *one, dt_buffer *message)
+static dt_status put_patch(const scene *s, patch *one, posts_message *message)
 {
     patch_posts differences;
     post_rect r;
@@ -287,11 +287,11 @@ int64_t patches_due_ns(const patches *p)
 
 /* Returns how many of the tasks it did. */
 static size_t do_tasks(patches *p, const scene *s, const task *tasks, size_t count,
-                       dt_buffer *message)
+                       posts_message *message)
 {
     int64_t start_ns = dt_clock_ns(), now_ns = start_ns, costly_ns = 0;
     size_t done = 0;
-    for (; done < count && now_ns < start_ns + SLICE_NS && message->size < SLICE_BYTES; done++) {
+    for (; done < count && now_ns < start_ns + SLICE_NS && message->bytes.size < SLICE_BYTES; done++) {
         bool costly = tasks[done].urgency == CHANGED_AND_COSTLY;
         if (costly && start_ns < p->due_ns[1])
             break;
@@ -312,16 +312,17 @@ void patches_put(patches *p, const scene *s, dt_buffer *out)
 {
     if (dt_clock_ns() < patches_due_ns(p))
         return;
-    dt_buffer list = list_tasks(p, s), message = {0};
+    dt_buffer list = list_tasks(p, s);
+    posts_message message = {0};
     const task *tasks = (const task *)list.data;
     size_t count = list.size / sizeof *tasks;
-    dt_put_u8(&message, POSTS_MESSAGE);
+    dt_put_u8(&message.bytes, POSTS_MESSAGE);
     size_t done = do_tasks(p, s, tasks, count, &message);
     p->has_work[0] = done < count && tasks[done].urgency != CHANGED_AND_COSTLY;
     p->has_work[1] = done < count && tasks[count - 1].urgency == CHANGED_AND_COSTLY;
-    message.failed |= list.failed;
-    if (message.size > 1 || message.failed)
-        websocket_put(out, WEBSOCKET_BINARY, &message);
-    dt_buffer_free(&message);
+    message.bytes.failed |= list.failed;
+    if (message.bytes.size > 1 || message.bytes.failed)
+        websocket_put(out, WEBSOCKET_BINARY, &message.bytes);
+    posts_free(&message);
     dt_buffer_free(&list);
 }

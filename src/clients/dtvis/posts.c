@@ -1,6 +1,9 @@
 #include "posts.h"
 
+#include "util/hash.h"
+
 #define BLOCK 16
+#define REPEAT 255 /* in place of a first column */
 
 post_rect post_rect_union(post_rect a, post_rect b)
 {
@@ -38,7 +41,7 @@ static void put_block(dt_buffer *out, const uint32_t numbers[BLOCK])
     dt_put(out, bytes, (size_t)(next - bytes));
 }
 
-void posts_put(dt_buffer *out, uint32_t id, post_rect rect, const patch_posts *differences)
+static void put_rectangle(dt_buffer *out, post_rect rect, const patch_posts *differences)
 {
     uint32_t numbers[PATCH_POSTS * PATCH_POSTS + BLOCK];
     size_t count = 0, needed = 0;
@@ -51,7 +54,6 @@ void posts_put(dt_buffer *out, uint32_t id, post_rect rect, const patch_posts *d
     }
     memset(numbers + count, 0, sizeof(uint32_t[BLOCK]));
 
-    dt_put_u32(out, id);
     dt_put(
         out,
         (uint8_t[]){rect.column, rect.row, rect.end_column - rect.column, rect.end_row - rect.row},
@@ -60,4 +62,30 @@ void posts_put(dt_buffer *out, uint32_t id, post_rect rect, const patch_posts *d
     dt_put_u16(out, (uint16_t)((needed + BLOCK - 1) / BLOCK));
     for (size_t first = 0; first < needed; first += BLOCK)
         put_block(out, numbers + first);
+}
+
+void posts_put(posts_message *message, uint32_t id, post_rect rect, const patch_posts *differences)
+{
+    dt_buffer *out = &message->bytes;
+    dt_put_u32(out, id);
+    size_t start = out->size;
+    put_rectangle(out, rect, differences);
+    if (out->failed)
+        return;
+    size_t size = out->size - start;
+    uint64_t hash = dt_hash_bytes(0, out->data + start, size);
+    size_t earlier = dt_key_index_find(&message->rectangles, hash);
+    if (earlier == DT_NO_PLACE) {
+        dt_key_index_put(&message->rectangles, hash, start);
+    } else if (memcmp(out->data + earlier, out->data + start, size) == 0) {
+        out->size = start;
+        dt_put_u8(out, REPEAT);
+        dt_put_u32(out, (uint32_t)earlier);
+    }
+}
+
+void posts_free(posts_message *message)
+{
+    dt_buffer_free(&message->bytes);
+    dt_key_index_free(&message->rectangles);
 }

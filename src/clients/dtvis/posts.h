@@ -3,6 +3,7 @@
 #define DTVIS_POSTS_H
 
 #include "util/bytes.h"
+#include "util/key_index.h"
 
 #define PATCH_CELLS 64
 #define PATCH_POSTS 67 /* along a side: the cells' own, and a border of one */
@@ -26,6 +27,13 @@ typedef struct patch_posts {
     uint32_t at[PATCH_POSTS][PATCH_POSTS]; /* by row and column */
 } patch_posts;
 
-void posts_put(dt_buffer *out, uint32_t id, post_rect rect, const patch_posts *differences);
+/* A message being made. Start from all zero, and add the message's first byte. */
+typedef struct posts_message {
+    dt_buffer bytes;
+    dt_key_index rectangles; /* where each one that it holds begins, by a hash of it */
+} posts_message;
+
+void posts_put(posts_message *message, uint32_t id, post_rect rect, const patch_posts *differences);
+void posts_free(posts_message *message);
 
 #endif

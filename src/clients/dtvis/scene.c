@@ -68,11 +68,22 @@ static dt_status read_temperature(const scene *s, const field *f, dt_point at, f
     return DT_OK;
 }
 
-static dt_status read_change(const scene *s, dt_point at, float *value)
+static dt_status read_height(const scene *s, dtdb_part part, dt_point at, float *value)
 {
     const dtdb_area point = {{at, at, at, at}, 1, 1};
-    return dtdb_query(s->ground, &point, &(dtdb_output){DTDB_ELEVATION, DTDB_CHANGE, .z = value}, 1,
-                      NULL);
+    return dtdb_query(s->ground, &point, &(dtdb_output){DTDB_ELEVATION, part, .z = value}, 1, NULL);
+}
+
+/* As the rounded elevation less the rounded base. The two fields then differ from one moment to the
+ * next by the very same steps, which are sent once. */
+static dt_status round_change(const scene *s, dt_point at, float *change)
+{
+    double step = s->fields[DTDB_ELEVATION].step;
+    float now, base;
+    DT_TRY(dtdb_point(s->ground, DTDB_ELEVATION, at.x, at.y, &now));
+    DT_TRY(read_height(s, DTDB_BASE, at, &base));
+    *change = (float)(step * (floor(now / step + 0.5) - floor(base / step + 0.5)));
+    return DT_OK;
 }
 
 /* Most ground is dry, and the depth's own layer tells that quickly. */
@@ -96,7 +107,7 @@ dt_status scene_point(const scene *s, const field *f, dt_point at, float *value)
     case FIELD_TEMPERATURE:
         return read_temperature(s, f, at, value);
     case FIELD_CHANGE:
-        return read_change(s, at, value);
+        return read_height(s, DTDB_CHANGE, at, value);
     case FIELD_WATER:
         return read_water(s, f, at, value);
     default:
@@ -117,9 +128,11 @@ dt_status scene_read(const scene *s, const field *f, const lattice *posts, float
         return scene_read_mobility(s, f, posts, values);
     for (uint32_t row = 0; row < posts->rows; row++) {
         double y = along(s->extent.y0, s->extent.y1, posts->row + row, posts->spacing_m);
-        for (uint32_t column = 0; column < posts->columns; column++) {
+        for (uint32_t column = 0; column < posts->columns; column++, values++) {
             double x = along(s->extent.x0, s->extent.x1, posts->column + column, posts->spacing_m);
-            DT_TRY(scene_point(s, f, (dt_point){x, y}, values++));
+            DT_TRY(scene_point(s, f, (dt_point){x, y}, values));
+            if (f->kind == FIELD_CHANGE && *values != 0)
+                DT_TRY(round_change(s, (dt_point){x, y}, values));
         }
     }
     return DT_OK;

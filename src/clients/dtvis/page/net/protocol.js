@@ -56,6 +56,7 @@ export const POSES = 3;
  */
 
 const BLOCK = 16;
+const REPEAT = 255;
 const utf8 = new TextDecoder();
 
 /** Reads big-endian fields in turn. */
@@ -113,11 +114,22 @@ function readBlock(reader, errors, first) {
 const differences = new Int32Array(PATCH_POSTS * PATCH_POSTS + BLOCK);
 
 /**
- * Reads one rectangle of a posts message. Its differences last until the next call.
+ * Reads one entry of a posts message. Its differences last until the next call.
  * @param {Reader} reader
  */
 export function readPosts(reader) {
   const id = reader.u32();
+  if (reader.view.getUint8(reader.at) !== REPEAT) return { id, ...readRectangle(reader) };
+  reader.skip(1);
+  const [earlier, next] = [reader.u32(), reader.at];
+  reader.at = earlier;
+  const repeated = readRectangle(reader);
+  reader.at = next;
+  return { id, ...repeated };
+}
+
+/** @param {Reader} reader */
+function readRectangle(reader) {
   const rect = { column: reader.u8(), row: reader.u8(), columns: reader.u8(), rows: reader.u8() };
   const first = reader.i32();
   const blocks = reader.u16();
@@ -132,7 +144,7 @@ export function readPosts(reader) {
     for (let i = start + 1; i < start + columns; i++)
       differences[i] += differences[i - 1] + differences[i - columns] - differences[i - columns - 1];
   }
-  return { id, rect, differences };
+  return { rect, differences };
 }
 
 /**
