@@ -234,6 +234,7 @@ TEST(hostile_objects_are_bounded_and_counted_and_a_full_store_stops_no_crater)
     for (size_t i = 0; i < DT_COUNT(expected); i++)
         EVENTUALLY(10, counted("a", expected[i].counter) == expected[i].count);
     CHECK_EQ(mines_at("a"), 30);
+    CHECK_CONTAINS(RUN("dtctl status a"), "max_records");
     CHECK_NEAR(site_query("a", "elevation", 50, 50), -8, 0.1);
 
     site_shoot(port, (shot){90, .y = 10});

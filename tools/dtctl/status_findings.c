@@ -171,6 +171,10 @@ static void judge_counter(survey *s, const char *client, const dt_json *counter)
              "Vehicles drove %.0f m and left no ruts, because the tile store was nearly full. "
              "Raise max_tiles in %s/dtdb.cfg.",
              dt_json_number(counter, 0), s->site);
+    else if (strstr(counter->name, "for want of") && strstr(counter->name, "record"))
+        find(s, "%s counts %.0f %s. Raise max_records in %s/dtdb.cfg%s.", client,
+             dt_json_number(counter, 0), counter->name, s->site,
+             strstr(counter->name, "ids") ? ", or max_objects in object.cfg" : "");
     else if (strncmp(counter->name, "failed", strlen("failed")) == 0)
         find(s, "%s %s, %.0f times. Its log says why.", client, counter->name,
              dt_json_number(counter, 0));
