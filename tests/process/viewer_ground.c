@@ -184,6 +184,13 @@ TEST(the_viewers_tools_change_the_site_and_its_past_can_be_shown)
     CHECK_CONTAINS(viewing_ask(&b, "'say':'overview'"), "{\"name\":\"fluid\",\"held\":true");
     browser_close(&b);
     viewing_stop(&v);
+
+    RUN_FAILS(1, "before the history", "dtvis --site s --time 2001-01-01T00:00:00");
+    v = viewing_start("--site s --time start");
+    viewing_open(&v, &b);
+    CHECK_EQ(viewing_post(&b, browser_want(&b, VIEW_ELEVATION, 0, 0, 0), 8, 8), 0);
+    browser_close(&b);
+    viewing_stop(&v);
 }
 
 TEST(a_page_is_sent_the_nearest_walls_their_holes_and_the_mobility_around_them)

@@ -2,7 +2,7 @@
 #ifndef DTCTL_EXPORT_H
 #define DTCTL_EXPORT_H
 
-#include "when.h"
+#include "util/when.h"
 
 #include <dt/raster.h>
 

@@ -1,12 +1,12 @@
 /* dtctl history. */
 #include "commands.h"
 #include "site.h"
-#include "when.h"
 
 #include "util/json_writer.h"
 #include "util/raster_options.h"
 #include "util/rect.h"
 #include "util/text.h"
+#include "util/when.h"
 
 #include <ctype.h>
 
@@ -59,9 +59,9 @@ static void find_range(const request *r, const dt_history *history, size_t *firs
 {
     dt_history_span span = dt_history_span_now(history);
     /* A time as it is shown has been rounded up, and must still find its entry. */
-    int64_t before_us = when_resolve(r->from, span) - (r->from.us % 1000 == 0 ? 1000 : 1);
+    int64_t before_us = dt_when_resolve(r->from, span) - (r->from.us % 1000 == 0 ? 1000 : 1);
     *first = r->from.form ? dt_history_count_until(history, before_us) : 0;
-    *end = dt_history_count_until(history, when_resolve(r->until, span));
+    *end = dt_history_count_until(history, dt_when_resolve(r->until, span));
     int found = 0;
     for (size_t number = *end; r->last > 0 && number > *first; number--) {
         dt_history_entry entry;
@@ -94,10 +94,10 @@ static void print_line(const dt_history_entry *entry, const dt_history_span *spa
     else
         snprintf(place, sizeof place, "%11.2f %11.2f  %-13s", dt_rect_centre(area).x,
                  dt_rect_centre(area).y, size);
-    printf("%s %11s  %-13s %s  %s", format_local(time, entry->time_us), since, program, place,
+    printf("%s %11s  %-13s %s  %s", dt_format_local(time, entry->time_us), since, program, place,
            cause);
     if (entry->remote && entry->time_us - entry->made_us > LATE_US)
-        printf(" (at another site, at %s)", format_local(time, entry->made_us));
+        printf(" (at another site, at %s)", dt_format_local(time, entry->made_us));
     else if (entry->remote)
         printf(" (at another site)");
     putchar('\n');
@@ -108,7 +108,7 @@ static void print_summary(size_t shown, const dt_history_span *span)
     char start[TIME_TEXT_BYTES], end[TIME_TEXT_BYTES];
     fflush(stdout);
     dt_log("%zu of %zu entries; the history runs from %s to %s%s", shown, span->entry_count,
-           format_local(start, span->start_us), format_local(end, span->end_us),
+           dt_format_local(start, span->start_us), dt_format_local(end, span->end_us),
            span->folded ? ", and what came earlier is folded into its starting state" : "");
 }
 
@@ -118,9 +118,9 @@ static void put_properties(dt_json_writer *json, const dt_history_entry *entry,
                            const dt_history_span *span)
 {
     char time[TIME_TEXT_BYTES];
-    dt_json_put_text(json, "time", format_utc(time, entry->time_us));
+    dt_json_put_text(json, "time", dt_format_utc(time, entry->time_us));
     dt_json_put_real(json, "seconds", (double)(entry->time_us - span->start_us) / 1e6);
-    dt_json_put_text(json, "made", format_utc(time, entry->made_us));
+    dt_json_put_text(json, "made", dt_format_utc(time, entry->made_us));
     dt_json_put_bool(json, "remote", entry->remote);
     dt_json_put_text(json, "program", entry->program);
     dt_json_put_text(json, "cause", entry->cause);
@@ -234,10 +234,10 @@ int command_history(int argc, char **argv)
 {
     request r = {0};
     const dt_field options[] = {
-        {"from", .argument = "T", .help = "at or after this time", .parse = when_parse,
+        {"from", .argument = "T", .help = "at or after this time", .parse = dt_when_parse,
          .context = &r.from},
         {"until", .also = "to", .argument = "T", .help = "at or before this time",
-         .parse = when_parse, .context = &r.until},
+         .parse = dt_when_parse, .context = &r.until},
         {"rect", .argument = "X0,Y0,X1,Y1", .help = "that meet this rectangle",
          .parse = dt_parse_rect, .context = &r.rect, .given = &r.has_rect},
         {"program", .argument = "NAME", .help = "whose program has this in its name",

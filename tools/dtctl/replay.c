@@ -1,11 +1,11 @@
 /* dtctl replay. */
 #include "commands.h"
 #include "site.h"
-#include "when.h"
 
 #include "util/clock.h"
 #include "util/text.h"
 #include "util/wake.h"
+#include "util/when.h"
 
 #include <math.h>
 
@@ -65,7 +65,7 @@ static dt_status play_entries(replay *r, int64_t from_us, int64_t until_us, dt_e
         char time[TIME_TEXT_BYTES];
         if (!wait_until(began_ns, (double)(entry.time_us - first_us) / 1e6 / r->speed))
             return dt_fail(error, DT_END, "stopped before %s, after %zu of %zu entries",
-                           format_local(time, entry.time_us), number - first, end - first);
+                           dt_format_local(time, entry.time_us), number - first, end - first);
         DT_TRY(dt_past_replay(r->past, entry.time_us, r->terrain, entry.cause, error));
         dt_progress(dt_log_observer(), "replaying", (double)(number + 1 - first) / (end - first));
     }
@@ -77,8 +77,8 @@ static dt_status play(replay *r, dt_error *error)
     DT_TRY(open_replay(r, error));
     dt_history_span span = dt_history_span_now(r->history);
     int64_t from_us, until_us;
-    DT_TRY(when_within(r->from, span, &from_us, error));
-    DT_TRY(when_within(r->until, span, &until_us, error));
+    DT_TRY(dt_when_within(r->from, span, &from_us, error));
+    DT_TRY(dt_when_within(r->until, span, &until_us, error));
     if (r->until.form && from_us > until_us && until_us >= span.start_us)
         return dt_fail(error, DT_INVALID, "--from is later than --until");
     if (!r->at_once) {
@@ -98,9 +98,9 @@ int command_replay(int argc, char **argv)
         {"at-once", .help = "make only the final ground, to damage a site beforehand",
          .flag = &r.at_once},
         {"from", .argument = "T", .help = "make the ground of this time at once, and play on",
-         .parse = when_parse, .context = &r.from, .given = &paced},
-        {"until", .also = "to", .argument = "T", .help = "stop at this time", .parse = when_parse,
-         .context = &r.until},
+         .parse = dt_when_parse, .context = &r.from, .given = &paced},
+        {"until", .also = "to", .argument = "T", .help = "stop at this time",
+         .parse = dt_when_parse, .context = &r.until},
         {0},
     };
     const dt_usage usage = {

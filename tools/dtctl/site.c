@@ -167,7 +167,7 @@ dt_status site_layer_open_at(const char *site, const char *name, when time, site
     DT_TRY(site_check(site, error));
     DT_TRY(dt_history_open(site, &layer->history, error));
     int64_t time_us;
-    DT_TRY(when_within(time, dt_history_span_now(layer->history), &time_us, error));
+    DT_TRY(dt_when_within(time, dt_history_span_now(layer->history), &time_us, error));
     DT_TRY(open_past(site, layer, error));
     layer->ground = dt_past_ground(layer->past);
     DT_TRY(find_layer(site, name, layer, error));

@@ -2,9 +2,8 @@
 #ifndef DTCTL_SITE_H
 #define DTCTL_SITE_H
 
-#include "when.h"
-
 #include "util/json_reader.h"
+#include "util/when.h"
 
 #include <dt/entity.h>
 #include <dt/fluid.h>

@@ -96,7 +96,7 @@ void news_show_time(viewer *v, double seconds)
                               dtdb_describe(dt_terrain_ground(v->logons.terrain)), seconds,
                               was_live ? NULL : hear_past_change, v, &error);
     if (isnan(seconds) || status != DT_OK)
-        review_end(&v->review);
+        review_go_live(&v->review);
     aim_scene(v);
     if (was_live != !v->review.past)
         doubt_everything(v);
@@ -116,6 +116,7 @@ static dt_status start_over(viewer *v, dt_error *error)
     dt_json_writer json = say_begin("ground");
     scene_describe(&v->scene, &json);
     uint64_t hash = dt_hash_bytes(0, json.text.data, json.text.size);
+    bool is_first = v->told_ground == 0;
     if (hash != v->told_ground) {
         say_end(&json, &v->outbox.bytes);
         patches_free(&v->patches);
@@ -125,6 +126,8 @@ static dt_status start_over(viewer *v, dt_error *error)
     }
     dt_buffer_free(&json.text);
     doubt_everything(v);
+    if (is_first && !isnan(v->settings->first_seconds))
+        news_show_time(v, v->settings->first_seconds);
     return DT_OK;
 }
 

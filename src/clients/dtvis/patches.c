@@ -291,7 +291,8 @@ static size_t do_tasks(patches *p, const scene *s, const task *tasks, size_t cou
 {
     int64_t start_ns = dt_clock_ns(), now_ns = start_ns, costly_ns = 0;
     size_t done = 0;
-    for (; done < count && now_ns < start_ns + SLICE_NS && message->bytes.size < SLICE_BYTES; done++) {
+    for (; done < count && now_ns < start_ns + SLICE_NS && message->bytes.size < SLICE_BYTES;
+         done++) {
         bool costly = tasks[done].urgency == CHANGED_AND_COSTLY;
         if (costly && start_ns < p->due_ns[1])
             break;

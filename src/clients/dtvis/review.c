@@ -63,11 +63,15 @@ void review_describe_moment(const review *r, dt_json_writer *json)
     }
 }
 
+void review_go_live(review *r)
+{
+    dt_past_close(r->past);
+    r->past = NULL;
+}
+
 void review_end(review *r)
 {
-    if (r->past)
-        dt_past_close(r->past);
-    if (r->history)
-        dt_history_close(r->history);
+    dt_past_close(r->past);
+    dt_history_close(r->history);
     *r = (review){0};
 }

@@ -24,7 +24,7 @@ dt_status review_go_to(review *r, const char *site, const dtdb_spec *base, doubl
 /* The members of the `time` message. */
 void review_describe_moment(const review *r, dt_json_writer *json);
 
-/* Back to the live ground. It leaves the review all zero. */
+void review_go_live(review *r);
 void review_end(review *r);
 
 #endif

@@ -8,13 +8,16 @@
 bool scene_renew_ambient(scene *s)
 {
     dt_ambient ambient = dt_ambient_of(s->ground);
-    bool differs = false;
+    if (ambient.mean_c == s->ambient.mean_c && ambient.sun_w_m2 == s->ambient.sun_w_m2 &&
+        ambient.hour == s->ambient.hour)
+        return false;
+    s->ambient = ambient;
     for (int number = 0; number <= DT_SOIL_MAX_NUMBER; number++) {
-        float now_c = dt_ambient_c(ambient, dt_soil_numbered(s->settings->soils, number));
-        differs |= now_c != s->ambient_c[number];
-        s->ambient_c[number] = now_c;
+        const dt_soil *soil = dt_soil_numbered(s->settings->soils, number);
+        if (soil->number == number)
+            s->ambient_c[number] = dt_ambient_c(ambient, soil);
     }
-    return differs;
+    return true;
 }
 
 bool field_is_costly(const field *f)

@@ -39,6 +39,7 @@ typedef struct scene {
     field *fields;
     size_t field_count;
     dtdb_layer_id soil;
+    dt_ambient ambient;
     float ambient_c[DT_SOIL_MAX_NUMBER + 1]; /* for each class of soil */
 } scene;
 

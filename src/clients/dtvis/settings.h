@@ -28,6 +28,7 @@ typedef struct settings {
     int32_t terrain_key, fluid_key, entity_key;
     const char *page_folder;
     bool read_only;
+    double first_seconds; /* the moment at which a page opens, since 1970; or NAN */
 
     char site_name[TITLE_BYTES]; /* its folder's own */
     double frame_hz;

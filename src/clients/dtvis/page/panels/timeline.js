@@ -52,7 +52,7 @@ class Timeline {
   async #renewSpan() {
     /** @type {Span} */
     const span = await this.#shell.link.ask('history');
-    if (this.#moment.seconds !== null || this.#waiting) return;
+    if (!this.#strip.hidden && (this.#moment.seconds !== null || this.#waiting)) return;
     this.#span = span;
     this.#strip.hidden = false;
     const { changes } = span;

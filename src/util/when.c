@@ -1,4 +1,4 @@
-#include "when.h"
+#include "util/when.h"
 
 #include "util/clock.h"
 #include "util/log.h"
@@ -134,7 +134,7 @@ static int64_t now_us(void)
     return dt_clock_wall_ns() / DT_US;
 }
 
-dt_status when_parse(void *time, char *value, dt_error *error)
+dt_status dt_when_parse(void *time, char *value, dt_error *error)
 {
     when *parsed = time;
     int64_t us = 0;
@@ -179,7 +179,7 @@ static int64_t on_the_right_day(int64_t since_midnight_us, dt_history_span span)
     return best_us;
 }
 
-int64_t when_resolve(when time, dt_history_span span)
+int64_t dt_when_resolve(when time, dt_history_span span)
 {
     switch (time.form) {
     case WHEN_ABSOLUTE:
@@ -193,15 +193,15 @@ int64_t when_resolve(when time, dt_history_span span)
     }
 }
 
-dt_status when_within(when time, dt_history_span span, int64_t *time_us, dt_error *error)
+dt_status dt_when_within(when time, dt_history_span span, int64_t *time_us, dt_error *error)
 {
     char asked[TIME_TEXT_BYTES], start[TIME_TEXT_BYTES];
-    *time_us = when_resolve(time, span);
-    format_local(asked, *time_us);
+    *time_us = dt_when_resolve(time, span);
+    dt_format_local(asked, *time_us);
     /* The second in which it starts will do, since that is what people type. */
     if (*time_us < span.start_us - span.start_us % SECOND_US)
         return dt_fail(error, DT_NOT_FOUND, "%s is before the history, which starts at %s%s", asked,
-                       format_local(start, span.start_us),
+                       dt_format_local(start, span.start_us),
                        span.folded ? "; what came earlier has been folded into its starting state, "
                                      "and a larger historyBytes in tserv.cfg would keep more"
                                    : "");
@@ -222,12 +222,12 @@ static char *format_time(char text[TIME_TEXT_BYTES], int64_t time_us, bool local
     return text;
 }
 
-char *format_utc(char text[TIME_TEXT_BYTES], int64_t time_us)
+char *dt_format_utc(char text[TIME_TEXT_BYTES], int64_t time_us)
 {
     return format_time(text, time_us, false);
 }
 
-char *format_local(char text[TIME_TEXT_BYTES], int64_t time_us)
+char *dt_format_local(char text[TIME_TEXT_BYTES], int64_t time_us)
 {
     return format_time(text, time_us + 999, true);
 }

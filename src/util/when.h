@@ -1,6 +1,6 @@
 /* Times in a history, as people type and read them. */
-#ifndef DTCTL_WHEN_H
-#define DTCTL_WHEN_H
+#ifndef DT_UTIL_WHEN_H
+#define DT_UTIL_WHEN_H
 
 #include "util/field.h"
 
@@ -25,22 +25,22 @@ typedef struct when {
 
 #define TIME_OPTION(time)                                                                          \
     {                                                                                              \
-        "time", .argument = "T", .parse = when_parse, .context = (time),                           \
+        "time", .argument = "T", .parse = dt_when_parse, .context = (time),                        \
                 .help = "as it was at 14:03:20, +90s from the start, or -5m ago"                   \
     }
 
 /* A `parse` that stores a `when`. */
-dt_status when_parse(void *time, char *value, dt_error *error);
+dt_status dt_when_parse(void *time, char *value, dt_error *error);
 
-int64_t when_resolve(when time, dt_history_span span);
+int64_t dt_when_resolve(when time, dt_history_span span);
 
 /* The same, for a time at which the ground is wanted: one before the history is refused. */
-dt_status when_within(when time, dt_history_span span, int64_t *time_us, dt_error *error);
+dt_status dt_when_within(when time, dt_history_span span, int64_t *time_us, dt_error *error);
 
 /* Each returns `text`. The first is in UTC, to the microsecond. The second is local, and rounded up
  * to the millisecond, so that the ground at the time shown holds what happened at `time_us`. */
 #define TIME_TEXT_BYTES 48
-char *format_utc(char text[TIME_TEXT_BYTES], int64_t time_us);
-char *format_local(char text[TIME_TEXT_BYTES], int64_t time_us);
+char *dt_format_utc(char text[TIME_TEXT_BYTES], int64_t time_us);
+char *dt_format_local(char text[TIME_TEXT_BYTES], int64_t time_us);
 
 #endif
