@@ -6,6 +6,8 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Site, Viewer, check, run, start, until, withBrowser } from './harness.js';
 
+/** The ground is level at this height, so that a height is never mistaken for one above it. */
+const LEVEL = 100;
 const WALL = {
   type: 'Feature',
   properties: { height: 4, thickness: 0.2, material: 'brick' },
@@ -16,8 +18,10 @@ const overhead = (x, y, distance = 25) => `view=top&at=${x},${y},0&distance=${di
 const difference = (a, b) => Math.max(...a.map((value, i) => Math.abs(value - b[i])));
 const lightness = ([red, green, blue]) => 0.21 * red + 0.72 * green + 0.07 * blue;
 
+const pixelOf = (viewer, [x, y, above]) => viewer.pixelOf(x, y, above && LEVEL + above);
+
 async function coloursOn(viewer, ...places) {
-  return viewer.coloursAt(...(await Promise.all(places.map((place) => viewer.pixelOf(...place)))));
+  return viewer.coloursAt(...(await Promise.all(places.map((place) => pixelOf(viewer, place)))));
 }
 
 /** Raises the ground from another process, and waits to see that there and nowhere else. */
@@ -30,17 +34,17 @@ async function seeEdit(site, viewer, x, y) {
     return difference(now[0], before[0]) > 20 && now;
   });
   assert.deepEqual(after[1], before[1]);
-  assert.equal(await viewer.evaluate(({ world }, at) => world.heightAt(...at), [x, y]), 0.5);
+  assert.equal(await viewer.evaluate(({ world }, at) => world.heightAt(...at), [x, y]), LEVEL + 0.5);
 }
 
 async function checkDigging(site, viewer) {
   await viewer.goTo(overhead(50, 50));
   await viewer.page.click('#tool-detonate');
   await viewer.clickOn(56, 48);
-  await until('there is a crater', () => site.heightAt(56, 48) < -0.3);
+  await until('there is a crater', () => site.heightAt(56, 48) < LEVEL - 0.3);
   const around = [[-0.5, 0], [0.5, 0], [0, -0.5], [0, 0.5]].map(([dx, dy]) => site.heightAt(56 + dx, 48 + dy));
   assert.ok(around.every((z) => z > site.heightAt(56, 48)), 'it is deepest where the click was');
-  await until('the page has it', () => viewer.evaluate(({ world }) => world.heightAt(56, 48) < -0.3));
+  await until('the page has it', async () => (await viewer.evaluate(({ world }) => world.heightAt(56, 48))) < LEVEL - 0.3);
   await viewer.page.keyboard.press('Escape');
 }
 
@@ -86,7 +90,7 @@ async function checkEntities(site, viewer) {
   await page.getByRole('button', { name: '<img src=x>' }).click();
   await page.getByRole('button', { name: 'Driver' }).click();
   const [x, y, z] = await viewer.evaluate(({ camera }) => camera.eye);
-  assert.ok(Math.hypot(x - 101, y - 100) < 4 && z > 1 && z < 2.5, `the driver's eye is at ${[x, y, z]}`);
+  assert.ok(Math.hypot(x - 101, y - 100) < 4 && z > LEVEL + 1 && z < LEVEL + 2.5, `the driver's eye is at ${[x, y, z]}`);
   assert.equal(await page.locator('img').count(), 0);
   await page.keyboard.press('n');
   await Promise.all(sources.map((source) => source.stop()));
@@ -99,7 +103,7 @@ async function checkWreck(site, viewer) {
   await once(socket, 'listening');
   socket.setBroadcast(true);
   socket.unref();
-  const source = start('dtsources', '--site', site.folder, 'circle', '--at', '29,180,3', '--radius', 1, '--speed', 0.001);
+  const source = start('dtsources', '--site', site.folder, 'circle', '--at', [29, 180, LEVEL + 3], '--radius', 1, '--speed', 0.001);
   const [heard] = await once(socket, 'message');
   await source.stop();
   const pdu = Buffer.concat([heard.subarray(0, 144), Buffer.alloc(16)]);
@@ -117,7 +121,7 @@ async function checkWreck(site, viewer) {
   await viewer.goTo(`${overhead(33, 180, 16)}&labels=false`);
   assert.deepEqual((await coloursOn(viewer, [30, 180, 2], [34.5, 180, 1.8], [30, 185, 1.8])).map(isWreck), [true, true, false]);
   for (const [clamped, z] of [[true, 1], [false, 4]]) {
-    await viewer.goTo(`view=fly&at=15,180,3&heading=90&pitch=0&labels=false&clamped=${clamped}`);
+    await viewer.goTo(`view=fly&at=15,180,${LEVEL + 3}&heading=90&pitch=0&labels=false&clamped=${clamped}`);
     assert.deepEqual((await coloursOn(viewer, [28.3, 180, z], [28.3, 180, 5 - z])).map(isWreck), [true, false]);
   }
   clearInterval(heartbeat);
@@ -135,7 +139,7 @@ async function checkFlashes(site, viewer) {
   });
   for (const command of ['fire', 'detonate']) {
     await viewer.evaluate(() => (window.flash = null));
-    run('dtsources', '--site', site.folder, command, '--at', '170,30,2', ...(command === 'fire' ? [] : ['--result', 'air']));
+    run('dtsources', '--site', site.folder, command, '--at', [170, 30, LEVEL + 2], ...(command === 'fire' ? [] : ['--result', 'air']));
     const [red] = await until('the event is heard', () => viewer.evaluate(() => window.flash && [...window.flash]));
     assert.ok(red > 230, `${command} gave a red of ${red}`);
     await viewer.settle();
@@ -146,7 +150,7 @@ async function checkWater(site, viewer) {
   site.dtctl('edit', '--rect', '160,80,168,90', '--add', -0.3);
   site.dtctl('edit', '--rect', '168.25,80,176,90', '--add', -3);
   site.dtctl('dtr', 'start', 'fluid');
-  site.dtctl('water', '--at', '172,85', '--level', -0.1);
+  site.dtctl('water', '--at', '172,85', '--level', LEVEL - 0.1);
   await viewer.goTo(overhead(168, 85, 35));
   const [shallow, deep, dry] = await until('the pond is blue', async () => {
     const colours = await coloursOn(viewer, [164, 85], [172, 85], [156, 85]);
@@ -157,14 +161,15 @@ async function checkWater(site, viewer) {
 }
 
 async function checkWall(site, viewer) {
-  await viewer.goTo('view=fly&at=150,138,3.5&heading=0&pitch=-12');
-  const places = [[150, 149.9, 1.8], [154, 149.9, 1.8]];
+  await viewer.goTo(`view=fly&at=150,138,${LEVEL + 3.5}&heading=0&pitch=-12`);
+  const places = [[150, 149.9, 1.8], [151.5, 149.9, 1.8], [148.5, 149.9, 1.8]];
   const isBrick = ([red, green]) => red > 1.3 * green;
-  const picked = async (place) => viewer.evaluate((shell, pixel) => shell.pick(...pixel).solid?.material, await viewer.pixelOf(...place));
-  assert.deepEqual((await coloursOn(viewer, ...places)).map(isBrick), [true, true]);
+  const picked = async (place) => viewer.evaluate((shell, pixel) => shell.pick(...pixel).solid?.material, await pixelOf(viewer, place));
+  assert.deepEqual((await coloursOn(viewer, ...places)).map(isBrick), [true, true, true]);
   assert.equal(await picked(places[0]), 'brick');
-  run('dtsources', '--site', site.folder, 'detonate', '--munition', 'c4', '--at', places[0], '--result', 'building');
+  run('dtsources', '--site', site.folder, 'detonate', '--munition', 'c4', '--at', [150, 149.9, LEVEL + 1.8], '--result', 'building');
   await until('the ground shows through the hole', async () => !isBrick((await coloursOn(viewer, places[0]))[0]));
+  assert.deepEqual((await coloursOn(viewer, ...places)).map(isBrick), [false, true, true]);
   assert.deepEqual([await picked(places[0]), await picked(places[1])], [undefined, 'brick']);
 }
 
@@ -225,12 +230,13 @@ async function checkLostContext(viewer) {
 
 await withBrowser(async (browser) => {
   writeFileSync('wall.json', JSON.stringify({ type: 'FeatureCollection', features: [WALL] }));
-  writeFileSync('vis.cfg', 'eyeX 30\neyeY 40\neyeZ 90\nattribute 2 0 0 0 255 2 255 0 0 Spoil <b>\n');
-  const site = await Site.up('site', ['--flat', '200x200', '--structures', 'wall.json'], 'crater,breach');
+  writeFileSync('vis.cfg', 'eyeX 30\neyeY 40\neyeZ 190\nattribute 2 0 0 0 255 2 255 0 0 Spoil <b>\n');
+  run('dtdb', 'fractal', 'level.tif', '--size', '200x200', '--sigma', 0, '--z-offset', LEVEL);
+  const site = await Site.up('site', ['--terrain', 'level.tif', '--structures', 'wall.json'], 'crater,breach');
   const viewer = await Viewer.open(browser, await site.serve('vis.cfg'), { width: 560, height: 380 });
 
   await check("it starts at vis.cfg's eye, and then draws nothing", async () => {
-    assert.deepEqual(await viewer.evaluate(({ camera }) => camera.eye), [30, 40, 90]);
+    assert.deepEqual(await viewer.evaluate(({ camera }) => camera.eye), [30, 40, 190]);
     const frames = () => viewer.evaluate(({ painter }) => painter.statistics.frames);
     await until('a second passes with no frame', async () => (await frames()) === (await sleep(1000).then(frames)));
   });

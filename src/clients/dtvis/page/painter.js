@@ -163,7 +163,7 @@ export class Painter {
     const uniforms = {
       projection: camera.matrix(),
       thermal: Number(thermal),
-      haziness: outdoors / (30000 + 8 * plan.clearance),
+      haziness: outdoors / (45000 + 8 * plan.clearance),
       outdoors,
     };
     if (!settings.stacked) stack?.clear();

@@ -21,7 +21,7 @@ import { World } from './world.js';
 
 export class Shell {
   canvas = /** @type {HTMLCanvasElement} */ (byId('picture'));
-  /** In the status bar after the coordinates, for the values under the cursor. */
+  /** At the foot of the picture, for the values under the cursor. */
   readout = byId('values');
   camera = new Camera();
   keys = new Keys();

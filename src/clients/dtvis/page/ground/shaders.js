@@ -71,7 +71,7 @@ vec3 soilColour(vec4 shape, vec3 grain) {
   float rise = offset.z + eyeZ - heightRange.x, height = rise / heightRange.y;
   float dry = clamp(0.3 + 0.45 * height + 0.6 * grain.z + 0.4 * grain.y, 0.0, 1.0);
   vec3 colour = mix(vec3(0.150, 0.215, 0.085), vec3(0.350, 0.320, 0.160), dry);
-  colour = mix(colour, vec3(0.330, 0.270, 0.185), smoothstep(0.25, 0.75, slope + 0.3 * grain.y));
+  colour = mix(colour, vec3(0.310, 0.262, 0.165), smoothstep(0.25, 0.75, slope + 0.3 * grain.y));
   colour = mix(colour, vec3(0.290, 0.275, 0.255), smoothstep(0.75, 1.3, slope));
   colour = mix(colour, vec3(0.420, 0.400, 0.375), smoothstep(1100.0, 2600.0, rise + 500.0 * grain.z));
   // Cut ground is darker than grass and spoil is lighter, for those who see no brown in green.

@@ -32,7 +32,7 @@ export class Scale {
     /** Red, green, blue and alpha at each position. */
     this.ramp = new Uint8Array(4 * RAMP_SIZE);
     for (let i = 0; i < RAMP_SIZE; i++) {
-      const colour = field.classes ? CLASSES[i % CLASSES.length] : along(line, i / (RAMP_SIZE - 1));
+      const colour = field.classes ? (field.classColours?.[i] ?? colourOfClass(field.classes, i)) : along(line, i / (RAMP_SIZE - 1));
       this.ramp.set([...colour, 255], 4 * i);
     }
   }
@@ -48,6 +48,11 @@ export class Scale {
     const first = 4 * Math.round(this.position(value) * (RAMP_SIZE - 1));
     return this.ramp.subarray(first, first + 4);
   }
+}
+
+/** Values of one name have one colour. @param {string[]} classes @param {number} value */
+function colourOfClass(classes, value) {
+  return CLASSES[Math.max([...new Set(classes)].indexOf(classes[value]), 0) % CLASSES.length];
 }
 
 /** @param {number[][]} stops @param {number} position */

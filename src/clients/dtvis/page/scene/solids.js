@@ -36,7 +36,7 @@ void main() {
 function cornersOfSolid({ ends: [from, to], width, triangles }) {
   if (triangles) {
     return Array.from({ length: triangles.length / 3 }, (_, i) =>
-      [from[0] + triangles[3 * i], from[1] + triangles[3 * i + 1], from[2] + triangles[3 * i + 2]]);
+      [from[0] + triangles[3 * i], from[1] + triangles[3 * i + 1], triangles[3 * i + 2]]);
   }
   const left = unit([from[1] - to[1], to[0] - from[0], 0]);
   const corners = [2, 3].flatMap((z) => [from, to, to, from].map((end, i) => add([end[0], end[1], end[z]], left, i < 2 ? -width / 2 : width / 2)));

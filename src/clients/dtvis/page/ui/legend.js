@@ -10,7 +10,7 @@ function swatches(scale, classes) {
   const entries = classes.map((name, value) => {
     const swatch = element('i');
     swatch.style.background = `rgb(${scale.colour(value).subarray(0, 3).join(' ')})`;
-    return name ? element('span', {}, swatch, name) : '';
+    return name && classes.indexOf(name) === value ? element('span', {}, swatch, name) : '';
   });
   return [element('div', { class: 'classes' }, ...entries)];
 }
