@@ -170,6 +170,23 @@ TEST(a_cut_is_as_deep_as_the_blade_and_as_wide_on_any_heading_and_spacing)
     check_cut("straight", &loam, 0.1, 200);
 }
 
+/* soilDTR may run after every stroke, or after none. */
+TEST(slumping_between_strokes_leaves_nothing_in_the_cut)
+{
+    for (int i = 0; i < 4; i++) {
+        field f = open_field("straight", i % 2 ? &sand : &loam, i < 2 ? 0.1 : 0.25);
+        for (int stroke = 0; stroke < 40; stroke++) {
+            push(&f, 29, 0.24 * stroke, 0.24 * (stroke + 1), -0.2);
+            settle(&f);
+        }
+        for (int k = 0; k < 600; k++) {
+            test_context("case %d, %d cm along", i, 200 + k);
+            CHECK_NEAR(height_at(&f, place(29, 0.4 * (k % 7 - 3), 2 + k / 100.0, 0)), -0.2, 0.02);
+        }
+        close_field(&f);
+    }
+}
+
 TEST(posts_further_apart_than_the_blade_is_wide_still_lose_the_right_volume)
 {
     field f = open_field("straight", &loam, 4);

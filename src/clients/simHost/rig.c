@@ -145,13 +145,14 @@ static dt_status work_cylinders(rig *r, const carrier *on, double seconds, doubl
 
 /* ---- The ground ---- */
 
-/* A stowed blade touches nothing, so that the vehicle goes where the mobility map says. */
+/* A stowed blade touches nothing, so that the vehicle goes where the mobility map says. Nor
+ * does one on a bridge. */
 static dt_status push(rig *r, const carrier *on, bool now, dt_error *error)
 {
     dt_blade_pose pose = pose_of(r, on->vehicle);
     double moved_m = hypot(pose.at.x - r->pushed.at.x, pose.at.y - r->pushed.at.y);
     bool stowed = !on->controls->blade_down && r->lift_m > r->design->highest_m / 2;
-    if (stowed || moved_m > JUMP_M) {
+    if (stowed || on->vehicle->on_deck || moved_m > JUMP_M) {
         r->work = (dt_blade_work){0};
     } else if (now || moved_m >= STROKE_M || on->seconds - r->pushed_s >= STALE_S) {
         DT_TRY(dt_digger_push(r->digger, on->terrain, on->id, r->pushed, pose, &r->work, error));

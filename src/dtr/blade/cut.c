@@ -1,8 +1,9 @@
 /* What a stroke takes, and what resists it. See stroke.h. */
 #include "dtr/blade/stroke.h"
 
-#define ROCK_KPA 500             /* of cohesion. No blade cuts it */
-#define TRACE_M 0.005            /* less loose soil than this is none */
+#define ROCK_KPA 500  /* of cohesion. No blade cuts it */
+#define TRACE_M 0.005 /* less loose soil than this is none */
+#define WHOLE_COVER 0.99
 #define STEEL_FRICTION (2.0 / 3) /* of the soil's own angle */
 
 void dt_stroke_move(dt_blade_stroke *stroke, uint32_t index, int64_t units)
@@ -81,6 +82,16 @@ static void cut_post(dt_blade_stroke *s, const dt_stroke_post *post)
         take(s, post->index, depth_m, DT_FRONT);
 }
 
+/* soilDTR knows of no blade, and lets the face of a cut in sand run back under it. */
+static void glean(dt_blade_stroke *s, const dt_stroke_post *post)
+{
+    double x = post->x;
+    double edge_m = post->floor_m + dt_lane_edge(&s->to, &x).z + s->to.tan_pitch * post->ahead_m;
+    double over_m = fmin(height_of(s, post) - edge_m, loose_of(s, post));
+    if (over_m > TRACE_M)
+        take(s, post->index, over_m, DT_FRONT);
+}
+
 /* ---- The ramp ---- */
 
 static double ramp_ahead(const dt_blade_stroke *s, const dt_stroke_post *post)
@@ -100,7 +111,7 @@ static void trim(dt_blade_stroke *s, const dt_stroke_post *post, double ramp_m,
                  enum dt_heap_place place)
 {
     double over_m = height_of(s, post) - ramp_m, loose_m = loose_of(s, post);
-    if (over_m <= TRACE_M || over_m >= loose_m + s->slope * s->grid->spacing_m)
+    if (over_m <= TRACE_M || over_m >= loose_m + s->slope * (s->grid->spacing_m + DT_STROKE_M))
         return;
     if (place == DT_FRONT)
         s->load_top_m = fmax(s->load_top_m, height_of(s, post) - post->floor_m);
@@ -140,12 +151,15 @@ void dt_stroke_cut(dt_blade_stroke *s)
     if (s->taken[DT_FRONT] == 0 && end_m <= s->grid->spacing_m)
         return;
     for (const dt_stroke_post *post = s->posts; post < s->posts + s->count; post++) {
-        if (s->grid->loose[post->index] <= 0 || post->ahead_m > end_m || post->ahead_m < -swept_m)
+        if (s->grid->loose[post->index] <= 0 || post->ahead_m > end_m ||
+            post->ahead_m < -swept_m - DT_STROKE_M)
             continue;
         if (fabsf(post->x) > s->to.half_width_m)
             trim(s, post, ramp_beside(s, post), post->x > 0 ? DT_RIGHT : DT_LEFT);
         else if (post->ahead_m > 0)
             trim(s, post, ramp_ahead(s, post), DT_FRONT);
+        else if (cover_of(s, post->x) > WHOLE_COVER)
+            glean(s, post);
     }
 }
 
@@ -171,7 +185,7 @@ static double bearing_of(const dt_blade_stroke *s, const dt_stroke_post *post)
     if (post->ahead_m <= 0 || post->ahead_m > s->grid->spacing_m || !is_in_lane(s, post))
         return 0;
     double cover = cover_of(s, post->x);
-    return cover < 0.99 && fabsf(post->x) > s->grid->spacing_m ? 0 : cover;
+    return cover < WHOLE_COVER && fabsf(post->x) > s->grid->spacing_m ? 0 : cover;
 }
 
 /* Fills in the depth and the rake at a post. */

@@ -12,8 +12,9 @@
 #define SLIDING_SWEEP 0.45 /* the tangent past which soil slides along steel */
 #define LEAST_HOLD 0.35    /* of its height that the sharpest V carries */
 #define FULL 0.85          /* of the blade's height: the height of a full load */
-#define OVERFULL 1.5 /* of the blade's height: the highest load, and the highest bank to spill on  \
-                      */
+#define OVERFULL                                                                                   \
+    1.5 /* of the blade's height: the highest load, and the highest bank to spill on               \
+         */
 #define SPILL_POWER                                                                                \
     5                /* the share of a cut that runs off the ends is the blade's fullness to this */
 #define TAIL_M 0.75F /* of a windrow's crest, so that uneven strokes leave it even */
@@ -34,7 +35,7 @@ double dt_heap_slope(const dt_blade *blade, const dt_soil *soil, double spacing_
 
 dt_point dt_heap_reach(const dt_blade *blade, double slope, double spacing_m)
 {
-    double run_m = blade->size.z / slope;
+    double run_m = fmax(blade->size.z / slope, 2 * DT_STROKE_M);
     return (dt_point){2 * run_m + 2 * spacing_m, 2 * OVERFULL * run_m};
 }
 

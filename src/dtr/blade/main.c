@@ -5,6 +5,8 @@
 #include "dtr/track/watch.h"
 #include "util/config.h"
 
+#include <dt/bridge.h>
+
 #include <stdlib.h>
 
 #define LOOK_S 0.1
@@ -115,7 +117,7 @@ static dt_status moved(dt_dtr *dtr, dt_mover *mover, dt_error *error)
     if (acting && !trail->acting)
         catch_up(dtr, mover);
     trail->acting = acting;
-    if (self->held.lift_m >= STOWED_M)
+    if (self->held.lift_m >= STOWED_M || dt_bridge_carries(dtr->ground, mover->to.at, mover->z))
         trail->laid = trail->count - 1;
     return acting && trail->laid + 1 < trail->count ? dig(dtr, mover, error) : DT_OK;
 }

@@ -5,7 +5,6 @@
 #include "util/rotation.h"
 
 #define LONGEST_PUSH_M 100
-#define STROKE_M 0.25 /* or the spacing, if that is more */
 #define LIFTED_AHEAD_M                                                                             \
     0.5                   /* the wedge of failing soil brings up a mine before the edge is there   \
                            */
@@ -216,7 +215,7 @@ dt_status dt_push_run(dt_push *push, dt_error *error)
     push->work = (dt_blade_work){0};
     push->changed = DT_NO_BOX;
     double length_m = dt_push_length_m(push->blade, push->from, push->to);
-    int strokes = (int)fmax(1, ceil(length_m / fmax(STROKE_M, push->grid->spacing_m)));
+    int strokes = (int)fmax(1, ceil(length_m / fmax(DT_STROKE_M, push->grid->spacing_m)));
     dt_blade_pose from = push->from;
     for (int i = 1; i <= strokes; i++) {
         dt_blade_pose to = dt_push_between(push->from, push->to, (double)i / strokes);

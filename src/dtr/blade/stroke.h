@@ -14,6 +14,8 @@
 #include "dtr/soil/box.h"
 #include "util/bytes.h"
 
+#define DT_STROKE_M 0.25 /* at most; or the spacing, if that is more */
+
 enum dt_heap_place {
     DT_LEFT,
     DT_RIGHT,
