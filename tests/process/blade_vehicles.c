@@ -80,12 +80,22 @@ TEST(a_dozer_cuts_the_same_volume_at_time_scales_1_and_20)
     CHECK_NEAR(ground_tally("b").cut_m3, slow_m3, 0.05 * slow_m3);
 }
 
+TEST(the_ditch_that_two_dozers_cut_in_a_t_push_stops_a_tank)
+{
+    site_init("s", "--flat 100x100");
+    RUN("dtctl up s --dtr soil");
+    RUN("simHost --site s --script \"$DT_SOURCE/config/ditch.script\" --time-scale 1000");
+    CHECK_NEAR(site_query("s", "elevation", 31, 50), -5 * 0.25, 0.1);
+    CHECK_EQ(ground_tally("s").net_units, 0);
+    RUN_FAILS(1, "trench", "simHost --site s --vehicle m1a1 --route '31,30 31,70' --time-scale 50");
+}
+
 TEST(two_dozers_from_two_sites_at_one_pile_make_and_lose_no_soil)
 {
     drive_three_sites("--flat 60x60", "--dtr soil,blade");
     RUN("for layer in elevation loose; do dtctl edit a --layer $layer --rect 29,29,31,31 --add 2; "
         "done");
-    const int64_t pile_units = 9 * 9 * (int64_t)(2 / DTDB_UNIT);
+    const int64_t pile_units = (int64_t)(2 / DTDB_UNIT) * 9 * 9;
     const char *const run = "simHost --vehicle dozer --blade-depth 0.1 --time-scale 10";
     pid_t east = spawn("%s --site b --route '18,30 34,30'", run);
     RUN("%s --site c --route '30,18 30,34'", run);
