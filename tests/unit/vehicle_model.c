@@ -414,6 +414,14 @@ TEST(the_driver_brings_each_vehicle_to_the_end_of_any_route)
     }
 }
 
+TEST(a_vehicle_follows_a_route_round_the_very_edge_with_a_point_given_twice)
+{
+    open_field("m1a1", "SM", 40, 0.1, 0);
+    const dt_point corners[] = {{40, 0}, {0, 0}, {0, 0}, {0, 40}, {40, 40}, {40, 0}};
+    CHECK_EQ(follow(corners, DT_COUNT(corners), 0), DT_UNHINDERED);
+    CHECK_NEAR(field.vehicle.odometer_m, 160, 2);
+}
+
 TEST(the_driver_keeps_a_vehicle_to_the_speed_asked)
 {
     for (size_t i = 0; i < DT_COUNT(built_in); i++) {

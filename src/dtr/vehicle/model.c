@@ -158,7 +158,10 @@ static dt_status stride(const dt_vehicle_spec *spec, const dt_vehicle_world *wor
     double run_m = v->speed_m_s * seconds / sqrt(1 + v->rest_grade * v->rest_grade);
     dt_pose to = {dt_pose_to_map(halfway, (dt_point){0, run_m}),
                   from.heading_rad + v->turn_rad_s * seconds};
-    if (!dt_rect_holds(dtdb_describe(world->ground)->extent, to.at)) {
+    /* It may run along the edge, but not into it. */
+    dt_point past = to.at;
+    to.at = dt_rect_nearest(dtdb_describe(world->ground)->extent, past);
+    if (dt_point_length(dt_point_less(past, to.at)) > fabs(run_m) / 2) {
         *barrier = DT_HINDERED_BY_EDGE;
         return DT_OK;
     }

@@ -105,11 +105,8 @@ static void read_track(survey *s, track *t, dt_pose pose, double right_m, dt_res
     dt_rect extent = dtdb_describe(world->ground)->extent;
     dt_point middle = dt_pose_to_map(pose, (dt_point){right_m, 0});
     dt_point along = {sin(pose.heading_rad), cos(pose.heading_rad)};
-    for (int i = 0; i <= 2 * s->middle; i++) {
-        dt_point at = dt_point_plus(middle, ahead_m(s, i), along);
-        t->at[i] = (dt_point){dt_clamped(at.x, extent.x0, extent.x1),
-                              dt_clamped(at.y, extent.y0, extent.y1)};
-    }
+    for (int i = 0; i <= 2 * s->middle; i++)
+        t->at[i] = dt_rect_nearest(extent, dt_point_plus(middle, ahead_m(s, i), along));
     t->soil = dt_soil_numbered(world->soils, (float)layer_at(s, world->soil, t->at[s->middle]));
     double own_rut_m = dt_vehicle_rut_m(s->spec, t->soil);
 
