@@ -370,6 +370,19 @@ static void close_host(host *h)
     dt_soils_free(h->soils);
 }
 
+static bool all_arrived(const host *h)
+{
+    bool all = true;
+    for (size_t i = 0; i < h->count; i++) {
+        const plan *p = &h->mission->plans[i];
+        const itinerary *it = &h->berths[i].itinerary;
+        all &= p->count == 0 || it->state == ITINERARY_DONE;
+        if (p->count > 0 && !itinerary_is_over(it))
+            dt_log("%s was interrupted on its route", p->entity.marking);
+    }
+    return all;
+}
+
 dt_status host_run(const host_settings *settings, const mission *m, const host_console *console,
                    bool *arrived, dt_error *error)
 {
@@ -397,12 +410,7 @@ dt_status host_run(const host_settings *settings, const mission *m, const host_c
     if (status == DT_OK && h.status != DT_OK)
         status = dt_fail(error, h.status, "%s", h.error.message);
 
-    *arrived = true;
-    for (const berth *b = h.berths; b < h.berths + h.count; b++) {
-        *arrived &= b->unit.plan->count == 0 || b->itinerary.state == ITINERARY_DONE;
-        if (status == DT_OK && has_route(b))
-            dt_log("%s was interrupted on its route", unit_name(&b->unit));
-    }
+    *arrived = status == DT_OK && all_arrived(&h);
     close_host(&h);
     return status;
 }
