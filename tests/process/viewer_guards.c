@@ -182,7 +182,8 @@ static bool has_the_ground(browser *b, const dt_terrain *terrain)
         for (int x = 0; x < 256; x += 5) {
             float z;
             CHECK_OK(dtdb_point(dt_terrain_ground(terrain), DTDB_ELEVATION, x, y, &z));
-            if (b->patches[1 + y / 64 * 4 + x / 64].steps[y % 64 + 1][x % 64 + 1] != z * VIEW_STEPS)
+            const browser_patch *patch = &b->patches[1 + y / 64 * 4 + x / 64];
+            if (patch->steps[y % 64 + 1][x % 64 + 1] != lroundf(z * VIEW_STEPS))
                 return false;
         }
     }

@@ -20,7 +20,8 @@ static void vacate(seat *s)
 {
     if (s->taken)
         pthread_join(s->thread, NULL);
-    s->taken = s->over = false;
+    s->taken = false;
+    s->over = false;
 }
 
 dt_status audience_admit(audience *a, int socket, dt_buffer *greeting, dt_error *error)

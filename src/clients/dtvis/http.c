@@ -41,8 +41,8 @@ static char *cut(char **rest, const char *end)
 
 static http_status parse_request_line(char *line, http_request *request)
 {
-    const char *method = cut(&line, " ");
-    char *target = cut(&line, " ");
+    const char *method = line ? cut(&line, " ") : NULL;
+    char *target = method ? cut(&line, " ") : NULL;
     if (!target || *target != '/' ||
         (strcmp(line, "HTTP/1.1") != 0 && strcmp(line, "HTTP/1.0") != 0))
         return HTTP_MALFORMED;
