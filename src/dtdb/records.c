@@ -73,7 +73,7 @@ static uint64_t cell_of(const dtdb *db, const dtdb_record *record)
     cells finest = finest_cells(db, record->box);
     for (unsigned level = lowest_level(record->kind);; level++) {
         cells span = at_level(finest, level);
-        if (span.x1 - span.x0 <= 1 && span.y1 - span.y0 <= 1)
+        if (level == TOP_LEVEL || (span.x1 - span.x0 <= 1 && span.y1 - span.y0 <= 1))
             return cell_name(level, span.x0, span.y0);
     }
 }

@@ -2,11 +2,13 @@
  * one stretch. It meets the solid at the first place in the slab's stretch that is in no hole's. */
 #include "dtdb/database.h"
 
+#include "util/rotation.h"
+
 #define MAX_PLACE_M 1e13
 
 typedef struct casting {
     const dtdb *db;
-    double from[3], way[3];
+    dt_vector from, way;
     double reach; /* the share of the line that is before the nearest hit so far */
     dt_solid_hit *hit;
     dt_status status;
@@ -14,18 +16,14 @@ typedef struct casting {
 
 /* The line in a solid's terms: along, to the left, and up. */
 typedef struct local_line {
-    double from[3], way[3];
+    dt_vector from, way;
 } local_line;
 
 /* A face keeps the places p where normal . p is at most `offset`. */
 typedef struct face {
-    double normal[3], offset;
+    dt_vector normal;
+    double offset;
 } face;
-
-static double dot(const double a[3], const double b[3])
-{
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-}
 
 /* Returns the face by which the line enters, or NULL if it starts within them all. */
 static const face *clip(const local_line *line, const face *faces, size_t count,
@@ -33,19 +31,19 @@ static const face *clip(const local_line *line, const face *faces, size_t count,
 {
     const face *entry = NULL;
     for (const face *f = faces; f < faces + count && stretch->enter <= stretch->leave; f++)
-        if (dtdb_stretch_clip(stretch, dot(f->normal, line->from) - f->offset,
-                              dot(f->normal, line->way)))
+        if (dtdb_stretch_clip(stretch, dt_dot(f->normal, line->from) - f->offset,
+                              dt_dot(f->normal, line->way)))
             entry = f;
     return entry;
 }
 
 static dtdb_stretch within_circle(const local_line *line, const dt_hole *hole)
 {
-    double x = line->from[0] - hole->along_m, z = line->from[2] - hole->z, r = hole->width_m / 2;
-    double speed = line->way[0] * line->way[0] + line->way[2] * line->way[2];
-    double nearest = speed > 0 ? -(x * line->way[0] + z * line->way[2]) / speed : 0;
-    x += nearest * line->way[0];
-    z += nearest * line->way[2];
+    double x = line->from.x - hole->along_m, z = line->from.z - hole->z, r = hole->width_m / 2;
+    double speed = line->way.x * line->way.x + line->way.z * line->way.z;
+    double nearest = speed > 0 ? -(x * line->way.x + z * line->way.z) / speed : 0;
+    x += nearest * line->way.x;
+    z += nearest * line->way.z;
     double square = r * r - x * x - z * z;
     if (square <= 0)
         return (dtdb_stretch){INFINITY, -INFINITY};
@@ -69,8 +67,8 @@ static dtdb_stretch within_hole(const local_line *line, const dt_hole *hole)
 /* The normal, of any length, where the line leaves the hole. */
 static face rim_of(const local_line *line, const dt_hole *hole, double t)
 {
-    double x = (hole->along_m - line->from[0] - t * line->way[0]) / hole->width_m;
-    double z = (hole->z - line->from[2] - t * line->way[2]) / hole->height_m;
+    double x = (hole->along_m - line->from.x - t * line->way.x) / hole->width_m;
+    double z = (hole->z - line->from.z - t * line->way.z) / hole->height_m;
     if (hole->round)
         return (face){{x, 0, z}};
     return fabs(x) > fabs(z) ? (face){{x, 0, 0}} : (face){{0, 0, z}};
@@ -97,27 +95,25 @@ static bool pass_holes(const local_line *line, const dt_holed_solid *holed, dtdb
 
 static void note_hit(casting *c, const dt_solid *solid, dt_point axis, double t, const face *met)
 {
-    const double *n = met->normal;
-    double size = sqrt(dot(n, n));
+    dt_vector at = dt_plus(c->from, t, c->way),
+              n = dt_scaled(met->normal, 1 / dt_length(met->normal));
     c->reach = t;
-    *c->hit = (dt_solid_hit){
-        solid->key,
-        solid->material,
-        {c->from[0] + t * c->way[0], c->from[1] + t * c->way[1], c->from[2] + t * c->way[2]},
-        {(n[0] * axis.x - n[1] * axis.y) / size, (n[0] * axis.y + n[1] * axis.x) / size,
-         n[2] / size},
-        t * sqrt(dot(c->way, c->way))};
+    *c->hit = (dt_solid_hit){solid->key,
+                             solid->material,
+                             {at.x, at.y, at.z},
+                             {n.x * axis.x - n.y * axis.y, n.x * axis.y + n.y * axis.x, n.z},
+                             t * dt_length(c->way)};
 }
 
 static bool cast_at(void *context, const dt_solid *solid)
 {
     casting *c = context;
     const dt_solid_end *a = &solid->ends[0], *b = &solid->ends[1];
-    double length_m = dt_solid_length_m(solid), x = c->from[0] - a->at.x, y = c->from[1] - a->at.y;
+    double length_m = dt_solid_length_m(solid), x = c->from.x - a->at.x, y = c->from.y - a->at.y;
     dt_point axis = {(b->at.x - a->at.x) / length_m, (b->at.y - a->at.y) / length_m};
-    const local_line line = {{x * axis.x + y * axis.y, y * axis.x - x * axis.y, c->from[2]},
-                             {c->way[0] * axis.x + c->way[1] * axis.y,
-                              c->way[1] * axis.x - c->way[0] * axis.y, c->way[2]}};
+    const local_line line = {
+        {x * axis.x + y * axis.y, y * axis.x - x * axis.y, c->from.z},
+        {c->way.x * axis.x + c->way.y * axis.y, c->way.y * axis.x - c->way.x * axis.y, c->way.z}};
     const face faces[] = {{{0, 1, 0}, solid->width_m / 2},
                           {{0, -1, 0}, solid->width_m / 2},
                           {{(a->top_z - b->top_z) / length_m, 0, 1}, a->top_z},
@@ -134,7 +130,7 @@ static bool cast_at(void *context, const dt_solid *solid)
     holed.solid = *solid;
     dt_status status = dtdb_holes_read(c->db, &holed);
     c->status = status == DT_OK ? c->status : status;
-    face met = entry ? *entry : faces[line.way[1] > 0];
+    face met = entry ? *entry : faces[line.way.y > 0];
     if (status == DT_OK && pass_holes(&line, &holed, &stretch, &met) &&
         (!c->hit->key || stretch.enter < c->reach ||
          (stretch.enter == c->reach && solid->key < c->hit->key)))
@@ -145,16 +141,14 @@ static bool cast_at(void *context, const dt_solid *solid)
 dt_status dt_solids_ray(const dtdb *db, const double from[3], const double to[3], dt_solid_hit *hit)
 {
     *hit = (dt_solid_hit){0};
-    casting c = {db, .reach = 1, .hit = hit};
-    for (int i = 0; i < 3; i++) {
+    for (int i = 0; i < 3; i++)
         if (!(fabs(from[i]) <= MAX_PLACE_M && fabs(to[i]) <= MAX_PLACE_M))
             return DT_INVALID;
-        c.from[i] = from[i];
-        c.way[i] = to[i] - from[i];
-    }
+    const double way[3] = {to[0] - from[0], to[1] - from[1], to[2] - from[2]};
+    casting c = {db, {from[0], from[1], from[2]}, {way[0], way[1], way[2]}, 1, hit};
     dt_rect box = {fmin(from[0], to[0]), fmin(from[1], to[1]), fmax(from[0], to[0]),
                    fmax(from[1], to[1])};
     DT_TRY(dtdb_laid_solids(db, box, cast_at, &c));
-    dtdb_walls_along(&db->walls, c.from, c.way, &c.reach, cast_at, &c);
+    dtdb_walls_along(&db->walls, from, way, &c.reach, cast_at, &c);
     return c.status;
 }

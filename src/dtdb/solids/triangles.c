@@ -2,6 +2,8 @@
  * prism on a trapezium. Where a strip has what its neighbour lacks, that side shows. */
 #include "dtdb/solids/slab.h"
 
+#include "util/rotation.h"
+
 #define CIRCLE_SIDES 24
 #define MIN_AREA_M2 1e-9
 
@@ -26,27 +28,19 @@ typedef struct slice {
 static void put_triangle(facets *f, const spot spots[3], const int sides[3])
 {
     const dt_solid *solid = &f->holed->solid;
-    dt_solid_triangle t;
+    dt_vector c[3];
     for (int i = 0; i < 3; i++) {
         dt_point at =
             dt_solid_from_local(solid, (dt_point){spots[i].along_m, sides[i] * solid->width_m / 2});
-        t.corners[i][0] = at.x;
-        t.corners[i][1] = at.y;
-        t.corners[i][2] = spots[i].z;
+        c[i] = (dt_vector){at.x, at.y, spots[i].z};
     }
-    double a[3], b[3], square = 0;
-    for (int k = 0; k < 3; k++) {
-        a[k] = t.corners[1][k] - t.corners[0][k];
-        b[k] = t.corners[2][k] - t.corners[0][k];
-    }
-    for (int k = 0; k < 3; k++) {
-        t.normal[k] = a[(k + 1) % 3] * b[(k + 2) % 3] - a[(k + 2) % 3] * b[(k + 1) % 3];
-        square += t.normal[k] * t.normal[k];
-    }
-    if (sqrt(square) < 2 * MIN_AREA_M2 || f->stopped)
+    dt_vector n = dt_cross(dt_difference(c[1], c[0]), dt_difference(c[2], c[0]));
+    if (dt_length(n) < 2 * MIN_AREA_M2 || f->stopped)
         return;
-    for (int k = 0; k < 3; k++)
-        t.normal[k] /= sqrt(square);
+    n = dt_scaled(n, 1 / dt_length(n));
+    const dt_solid_triangle t = {
+        {{c[0].x, c[0].y, c[0].z}, {c[1].x, c[1].y, c[1].z}, {c[2].x, c[2].y, c[2].z}},
+        {n.x, n.y, n.z}};
     f->stopped = !f->visit(f->context, &t);
 }
 
