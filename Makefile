@@ -1,4 +1,5 @@
 # make            the libraries in build/lib and the programs in build/bin
+# make install    also uninstall, dist and deb; see docs/install.md
 # make demo       a short exercise on a real site, with pictures
 # make test       unit, simulation and process tests; ONLY=word picks by name or file
 # make sanitize   the same under AddressSanitizer and UBSan
@@ -14,20 +15,22 @@ DT_CORPUS ?= ../shared/data
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
             -Wformat=2 -Wvla -Wundef -Wno-missing-field-initializers $(if $(CI),-Werror)
 # Contraction is off so that every machine computes the same bits from the same source.
-LANGUAGE := -std=c11 -D_XOPEN_SOURCE=700 -ffp-contract=off -fno-math-errno -pthread
+LANGUAGE := -std=c11 -D_XOPEN_SOURCE=700 -ffp-contract=off -fno-math-errno -pthread \
+            -fPIC -fno-semantic-interposition
 INCLUDES := -Iinclude -Isrc
 LDLIBS   += -lm
 
 sources = $(sort $(foreach dir,$(1),$(wildcard $(dir)/*.c $(dir)/*/*.c)))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
-library = $(BUILD)/lib/lib$(1).a
+library = $(BUILD)/obj/lib$(1).a
 
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 .SECONDARY:
 .PHONY: all demo test sanitize fallback lint format interop bench clean
 
-# Libraries, in link order. libdtservice is the daemons' own, and libdtutil everyone's.
+# Our own programs link these, in this order, with their private functions. libdtservice is the
+# daemons' own, and libdtutil everyone's. package.mk makes the public libraries of them.
 CLIENT_DIRS := src/services/client src/services/channel src/services/dis src/services/history
 SERVICE_SOURCES := $(filter-out %/main.c $(call sources,$(CLIENT_DIRS)),$(call sources,src/services))
 LIBRARIES := $(foreach name,dtservice dtmodel dtclient dtdb dtutil,$(call library,$(name)))
@@ -75,6 +78,8 @@ $(BUILD)/bench/viewer: $(call objects,tests/support/browser.c)
 $(BUILD)/tests/run: $(call objects,$(patsubst %,src/clients/dtvis/%.c,guard http posts sha1 websocket))
 
 all: $(filter $(BUILD)/bin/%,$(PROGRAMS))
+
+include tools/package/package.mk
 
 $(BUILD)/obj/tests/%.o $(BUILD)/obj/tools/bench/%.o: INCLUDES += -Itests
 $(BUILD)/obj/%.o: %.c Makefile
@@ -133,7 +138,7 @@ $(BUILD)/tidy/%.ok: %.c $(BUILD)/obj/%.o .clang-tidy
 	@clang-tidy --quiet $< -- $(LANGUAGE) $(INCLUDES) -Itests >$@.log 2>&1 || { cat $@.log; false; }
 	@touch $@
 
-SCRIPTS := $(wildcard .ci/run tools/*.sh tests/interop/*.sh tests/interop/*/*.sh)
+SCRIPTS := $(wildcard .ci/run tools/*.sh tools/*/*sh tests/interop/*.sh tests/interop/*/*.sh)
 NODE_MODULES := tests/interop/node_modules
 $(NODE_MODULES): tests/interop/package-lock.json
 	cd $(@D) && npm ci --no-audit --no-fund --silent

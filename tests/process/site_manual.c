@@ -9,7 +9,7 @@ static void build_example(int number, const char *name)
     RUN("awk '/^```/ { on = /c$/ && ++n == %d; next } on' \"$DT_SOURCE/docs/clients.md\" >%s.c",
         number, name);
     RUN("${CC:-cc} $DT_CFLAGS -Wall -Wextra -Werror -I\"$DT_SOURCE/include\" %s.c "
-        "-L\"$DT_BUILD/lib\" -ldtmodel -ldtclient -ldtdb -ldtutil -lm -pthread -o %s",
+        "-L\"$DT_BUILD/lib\" -ldtmodel -ldtclient -ldtdb -lm -pthread -o %s",
         name, name);
 }
 
