@@ -14,7 +14,7 @@
 
 enum {
     CHANGES = 100000,
-    MOMENTS = 20, /* at which the live digest is taken */
+    MOMENTS = 10, /* at which the live digest is taken */
     TURN = 500,   /* changes for one site, before the other has its turn */
     TURNS = 16,
     SIDE_M = 1000, /* the tiles of which nearly fill a default store */
@@ -209,9 +209,9 @@ static void measure_moves(const dtdb *ground, const moment *moments)
     bench_figure("  back to its start", time_visit(past, &moments[0]), "ms", 1000);
 
     double slowest_ms = 0, steps_ms[101];
-    for (int i = 1; i <= MOMENTS; i++) /* 13 shares no factor with 21, so each is visited */
-        slowest_ms = fmax(slowest_ms, time_visit(past, &moments[13 * i % (MOMENTS + 1)]));
-    bench_figure("  the slowest of 20 leaps, forwards and back", slowest_ms, "ms", 1000);
+    for (int i = 1; i <= MOMENTS; i++) /* 7 shares no factor with 11, so each is visited */
+        slowest_ms = fmax(slowest_ms, time_visit(past, &moments[7 * i % (MOMENTS + 1)]));
+    bench_figure("  the slowest of 10 leaps, forwards and back", slowest_ms, "ms", 1000);
     for (size_t i = 0; i < DT_COUNT(steps_ms); i++) {
         dt_history_entry entry;
         bench_must(dt_history_entry_get(history, CHANGES * 3 / 4 - 100 * i, &entry));
