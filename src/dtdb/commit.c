@@ -53,8 +53,8 @@ static inline void edit_run(const dtdb_plane *plane, uint32_t *words, size_t wor
 }
 
 /* The same for the tile's own posts, in loops that a compiler turns into vectors. */
-static inline outcome edit_rows(uint32_t *restrict words, const uint32_t *restrict edits,
-                                bool additive)
+__attribute__((always_inline)) static inline outcome
+edit_rows(uint32_t *restrict words, const uint32_t *restrict edits, bool additive, uint32_t blank)
 {
     uint32_t changed[DTDB_TILE_SIDE] = {0}, not_blank[DTDB_TILE_SIDE] = {0};
     for (size_t row = 0; row < DTDB_TILE_SIDE; row++, words += DTDB_STORED_SIDE)
@@ -63,7 +63,7 @@ static inline outcome edit_rows(uint32_t *restrict words, const uint32_t *restri
             uint32_t after = additive ? before + edit : edit == DTDB_UNTOUCHED ? before : edit;
             words[i] = after;
             changed[i] |= before ^ after;
-            not_blank[i] |= additive ? after : after ^ DTDB_UNWRITTEN;
+            not_blank[i] |= after ^ blank;
         }
     outcome result = {0};
     for (size_t i = 0; i < DTDB_TILE_SIDE; i++) {
@@ -75,13 +75,12 @@ static inline outcome edit_rows(uint32_t *restrict words, const uint32_t *restri
 
 static outcome edit_own(const dtdb_plane *plane, uint32_t *words, const dtdb_tile_edit *edit)
 {
-    if (edit)
-        return plane->merge == DTDB_ADDITIVE ? edit_rows(words, edit->words, true)
-                                             : edit_rows(words, edit->words, false);
-    outcome result = {0};
-    for (size_t row = 0; row < DTDB_TILE_SIDE; row++)
-        edit_run(plane, words + row * DTDB_STORED_SIDE, 1, NULL, 1, DTDB_TILE_SIDE, &result);
-    return result;
+    if (!edit) {
+        static const uint32_t zeros[DTDB_TILE_POSTS];
+        return edit_rows(words, zeros, true, plane->blank);
+    }
+    return plane->merge == DTDB_ADDITIVE ? edit_rows(words, edit->words, true, 0)
+                                         : edit_rows(words, edit->words, false, DTDB_UNWRITTEN);
 }
 
 /* A tile as it will be. */

@@ -24,6 +24,12 @@ size_t dt_key_index_find(const dt_key_index *index, uint64_t key)
     return index->count > 0 ? slot_for(index, key)->number - 1 : DT_NO_PLACE;
 }
 
+void dt_key_index_expect(const dt_key_index *index, uint64_t key)
+{
+    if (index->count > 0)
+        __builtin_prefetch(&index->slots[dt_hash_mix(key) & (index->capacity - 1)]);
+}
+
 static bool grow(dt_key_index *index)
 {
     dt_key_index grown = {NULL, index->count, index->capacity ? 2 * index->capacity : 64};

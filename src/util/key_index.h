@@ -17,6 +17,9 @@ typedef struct dt_key_index {
 /* DT_NO_PLACE if it is not there. */
 size_t dt_key_index_find(const dt_key_index *index, uint64_t key);
 
+/* Asks the memory for where the key would be, some time ahead of a search in a large index. */
+void dt_key_index_expect(const dt_key_index *index, uint64_t key);
+
 /* The key must be new. Returns false if there is no memory, which cannot happen while the index
  * holds fewer keys than it once did. */
 bool dt_key_index_put(dt_key_index *index, uint64_t key, size_t place);

@@ -23,6 +23,12 @@ static dt_thing *thing_named(dt_piece_index *index, uint64_t name)
     return &grown[index->thing_count++];
 }
 
+static uint64_t name_of(const dt_piece *piece)
+{
+    return piece->form == DT_PIECE_RECORD ? dt_record_name(piece->record_kind, piece->record_key)
+                                          : dt_tile_name(piece->tile);
+}
+
 static bool add_version(dt_piece_index *index, const dt_piece *piece, size_t at)
 {
     dt_version *grown = dt_array_grow(index->versions, &index->version_capacity,
@@ -30,9 +36,7 @@ static bool add_version(dt_piece_index *index, const dt_piece *piece, size_t at)
     if (!grown || index->version_count == INT32_MAX)
         return false;
     index->versions = grown;
-    dt_thing *thing = thing_named(index, piece->form == DT_PIECE_RECORD
-                                             ? dt_record_name(piece->record_kind, piece->record_key)
-                                             : dt_tile_name(piece->tile));
+    dt_thing *thing = thing_named(index, name_of(piece));
     if (!thing)
         return false;
     grown[++index->version_count] = (dt_version){
@@ -48,15 +52,29 @@ static void prefetch(const dt_history *history, size_t at, size_t bytes)
         __builtin_prefetch(history->bytes + at);
 }
 
+static dt_reader pieces_of(const dt_history *history, const dt_step_place *step)
+{
+    return dt_reader_over(history->bytes + step->pieces_at, step->end_at - step->pieces_at);
+}
+
+/* Asks the memory for the names that a step will look up, and for the file beyond it. */
+static void expect_step(const dt_history *history, const dt_step_place *step)
+{
+    dt_reader pieces = pieces_of(history, step);
+    for (dt_piece piece; dt_piece_next(&pieces, &piece);) {
+        dt_key_index_expect(&history->index.names, name_of(&piece));
+        prefetch(history, (size_t)(piece.body.at - history->bytes) + READ_AHEAD_BYTES,
+                 piece.body.left + CACHE_LINE_BYTES);
+    }
+}
+
 static dt_status index_step(dt_history *history, dt_step_place *step, dt_error *error)
 {
     size_t at = step->pieces_at;
-    dt_reader pieces = dt_reader_over(history->bytes + at, step->end_at - at);
-    for (dt_piece piece; dt_piece_next(&pieces, &piece); at = step->end_at - pieces.left) {
-        prefetch(history, at + READ_AHEAD_BYTES, piece.body.left + CACHE_LINE_BYTES);
+    dt_reader pieces = pieces_of(history, step);
+    for (dt_piece piece; dt_piece_next(&pieces, &piece); at = step->end_at - pieces.left)
         if (!add_version(&history->index, &piece, at))
             return dt_fail_memory(error);
-    }
     step->versions_after = (uint32_t)history->index.version_count;
     return pieces.failed ? dt_history_malformed(history, at, error) : DT_OK;
 }
@@ -65,6 +83,8 @@ dt_status dt_history_index(dt_history *history, size_t steps, dt_error *error)
 {
     dt_piece_index *index = &history->index;
     for (; index->steps < steps; index->steps++) {
+        if (index->steps + 1 < steps)
+            expect_step(history, &history->steps[index->steps + 1]);
         dt_status status = index_step(history, &history->steps[index->steps], error);
         if (status != DT_OK) {
             dt_piece_index_free(index);
