@@ -131,6 +131,8 @@ TEST(a_minefield_query_is_answered_by_area_type_and_filter_and_so_is_a_nack)
     port = site_init("s", "--flat 200x100 --dis-out objects");
     RUN("dtctl config s/object.cfg mines_on_request 1 && dtctl up s --dtr object");
     listen_at("s");
+    spawn("dtsinks --site s --show minefield --json >shown 2>said");
+    EVENTUALLY(20, file_exists("said") && strstr(read_text("said"), "listening"));
     RUN("dtctl mines s rows --from 1,50 --to 199,50 --spacing 2 --field 1");
     RUN("dtctl mines s lay --at 110,50 --field 1 --munition tm62m --fuse pressure");
     HEAR(MINEFIELD_STATE, dt_load_be16(at + 30) == 2 && dt_load_be16(at + 70) == 1);
@@ -161,6 +163,11 @@ TEST(a_minefield_query_is_answered_by_area_type_and_filter_and_so_is_a_nack)
     send_pdu(minefield_nack_pdu(field, 1, 2));
     HEAR(MINEFIELD_DATA, true);
     CHECK(at[26] == 1 && at[27] == 2 && at[28] == 3);
+
+    EVENTUALLY(20, strstr(read_text("shown"), "\"request\":1,\"missing\":[2]}"));
+    CHECK_CONTAINS(read_text("shown"), "\"on_request\":true");
+    CHECK_CONTAINS(read_text("shown"), "\"corners\":[[-1,4,0],[1,4,0],[1,12,0],[-1,12,0]]}");
+    CHECK_CONTAINS(read_text("shown"), "\"part\":1,\"of\":1,\"filter\":257,\"type\":\"2.2.222.3.7");
     dt_entities_log_off(ear);
 }
 

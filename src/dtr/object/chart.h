@@ -37,6 +37,6 @@ dt_place_key dt_chart_nearest(const dt_chart *chart, dt_point place);
 
 /* The block that holds a cell, and the places of a block's cells. */
 dt_place_key dt_chart_block_of(dt_place_key cell);
-dt_rect dt_chart_block_rect(const dt_chart *chart, dt_place_key block);
+dt_rect dt_chart_block_rect(const dt_chart *chart, dt_place_key key);
 
 #endif

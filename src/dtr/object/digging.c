@@ -3,6 +3,8 @@
 #include "dtr/crater/note.h"
 #include "util/hash.h"
 
+#include <dt/history.h>
+
 #define GENERATIONS 64
 
 typedef struct works {
@@ -106,9 +108,10 @@ static bool a_detonation_dug(const dt_digging *d, const dt_earthwork *work)
 static dt_status write_once(dt_digging *d, const dt_earthwork *work, bool undo,
                             const dtdb_record *record, bool *repeated, dt_error *error)
 {
-    char owner[DT_DIS_TEXT_BYTES], cause[64];
-    snprintf(cause, sizeof cause, "%s object%s by %s", work->is_crater ? "crater" : "trench",
-             undo ? " taken out" : "", dt_dis_id_format(owner, work->owner));
+    static const char *const deeds[2][2] = {{"trench object", "trench object taken out"},
+                                            {"crater object", "crater object taken out"}};
+    char cause[DT_CAUSE_BYTES];
+    dt_cause_format(cause, deeds[work->is_crater][undo], work->owner);
     uint64_t key = dt_hash_add(dt_earthwork_key(work), 2U * work->generation + undo);
     dt_write write = {.event_key = key ? key : 1, .cause = cause};
     const dtdb_update update = {d->patches.patches, d->patches.count, record, record ? 1 : 0};

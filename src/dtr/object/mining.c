@@ -6,9 +6,10 @@
 #include "util/hash.h"
 #include "util/rect.h"
 
+#include <dt/history.h>
+
 #include <stdlib.h>
 
-#define ANTI_PERSONNEL 8 /* a munition's domain */
 #define FOOTFALL_KG 10
 #define TRIES_FOR_EACH_MINE 64 /* to land within an outline that fills little of its box */
 
@@ -90,22 +91,15 @@ static bool recall(const dt_mining *m, field *f)
            read_field(&record, f);
 }
 
-static const char *cause_of(char cause[64], const char *what, const field *f)
-{
-    char id[DT_DIS_TEXT_BYTES];
-    snprintf(cause, 64, "%s by %s", what, dt_dis_id_format(id, f->id));
-    return cause;
-}
-
 static dt_status keep(dt_mining *m, const field *f, dt_error *error)
 {
-    char cause[64];
+    char cause[DT_CAUSE_BYTES];
     dtdb_record record = record_of(f), old;
     if (dtdb_record_get(m->dtr->ground, record.kind, record.key, &old) == DT_OK &&
         memcmp(old.data, record.data, record.size) == 0)
         return DT_OK;
-    return dt_object_records_write(m->dtr, &record, 1, cause_of(cause, "minefield object", f),
-                                   error);
+    return dt_object_records_write(m->dtr, &record, 1,
+                                   dt_cause_format(cause, "minefield object", f->id), error);
 }
 
 /* ---- Laying and lifting ---- */
@@ -119,7 +113,7 @@ static void want(dt_mining *m, const field *f, dt_mine mine, dt_buffer *keys)
     mine.at = (dt_point){(double)x_cm / 100, (double)y_cm / 100};
     mine.key = key_of(f) << 32 | dt_hash_add(dt_hash_mix((uint64_t)x_cm), (uint64_t)y_cm) >> 32;
     mine.from_file = true;
-    if (mine.munition.domain == ANTI_PERSONNEL)
+    if (mine.munition.domain == DT_AGAINST_PEOPLE)
         mine.trigger_kg = FOOTFALL_KG;
     dt_put(keys, &mine.key, sizeof mine.key);
     if (dt_rect_holds(dtdb_describe(m->dtr->ground)->extent, mine.at) &&
@@ -129,14 +123,14 @@ static void want(dt_mining *m, const field *f, dt_mine mine, dt_buffer *keys)
 
 static dt_status lay_wanted(dt_mining *m, const field *f, dt_error *error)
 {
-    char cause[64];
+    char cause[DT_CAUSE_BYTES];
     size_t count = m->mines.size / sizeof(dt_mine);
     if (m->mines.failed)
         return dt_fail_memory(error);
     if (count == 0)
         return DT_OK;
     DT_TRY(dt_mines_lay(m->dtr->terrain, (void *)m->mines.data, count,
-                        &(dt_write){.cause = cause_of(cause, "mines laid", f)}, error));
+                        &(dt_write){.cause = dt_cause_format(cause, "mines laid", f->id)}, error));
     dt_dtr_count(m->dtr, "mines laid", count);
     return DT_OK;
 }
@@ -170,7 +164,7 @@ static bool try_mine(void *context, const dt_mine *mine)
 /* Lifts the field's mines, but for those whose keys are in `spared`. */
 static dt_status lift(dt_mining *m, const field *f, dt_buffer spared, dt_error *error)
 {
-    char cause[64];
+    char cause[DT_CAUSE_BYTES];
     const dtdb *ground = m->dtr->ground;
     sweep s = {key_of(f), (void *)spared.data, spared.size / sizeof(uint64_t), &m->mines};
     if (s.spared_count > 0)
@@ -183,18 +177,20 @@ static dt_status lift(dt_mining *m, const field *f, dt_buffer spared, dt_error *
     if (count == 0)
         return DT_OK;
     DT_TRY(dt_mines_remove(m->dtr->terrain, (void *)m->mines.data, count,
-                           &(dt_write){.cause = cause_of(cause, "mines lifted", f)}, error));
+                           &(dt_write){.cause = dt_cause_format(cause, "mines lifted", f->id)},
+                           error));
     dt_dtr_count(m->dtr, "mines lifted", count);
     return DT_OK;
 }
 
 static dt_status forget(dt_mining *m, const field *f, dt_error *error)
 {
-    char cause[64];
+    char cause[DT_CAUSE_BYTES];
     dtdb_record gone = record_of(f);
     gone.deleted = true;
     DT_TRY(lift(m, f, (dt_buffer){0}, error));
-    return dt_object_records_write(m->dtr, &gone, 1, cause_of(cause, "minefield gone", f), error);
+    return dt_object_records_write(m->dtr, &gone, 1,
+                                   dt_cause_format(cause, "minefield gone", f->id), error);
 }
 
 /* ---- One field, told of in two ways ---- */

@@ -4,6 +4,8 @@
 
 #include "dtr/object/shapes.h"
 
+#define DT_AGAINST_PEOPLE 8 /* an anti-personnel munition's domain */
+
 typedef enum dt_object_output {
     DT_OUTPUT_OFF,
     DT_OUTPUT_OBJECTS,

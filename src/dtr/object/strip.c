@@ -114,15 +114,17 @@ static dt_strip strip_of(const set *s, double step_m)
                       m->count * step_m * step_m / length_m, m->depth / m->count};
 }
 
-static set *worst_of(set *sets, size_t count, double step_m)
+/* `count` if all are good. */
+static size_t worst_of(const set *sets, size_t count, double step_m)
 {
-    set *worst = NULL;
+    size_t worst = count;
     double most_m2 = 4 * step_m * step_m;
-    for (set *s = sets; s < sets + count; s++) {
+    for (size_t i = 0; i < count; i++) {
+        const set *s = &sets[i];
         double over_m2 = excess_m2(&s->sums, step_m) - TOLERANCE * s->sums.count * step_m * step_m;
         if (over_m2 > most_m2) {
             most_m2 = over_m2;
-            worst = s;
+            worst = i;
         }
     }
     return worst;
@@ -131,11 +133,14 @@ static set *worst_of(set *sets, size_t count, double step_m)
 size_t dt_strips_fit(dt_sounding *soundings, size_t count, double step_m,
                      dt_strip strips[DT_MAX_STRIPS])
 {
+    if (count == 0)
+        return 0;
     /* Into one order, along a line on which no two tie, so that the sums always round alike. */
     sort_along(&(set){soundings, .count = count}, 1);
     set sets[DT_MAX_STRIPS] = {set_of(soundings, count)};
     size_t made = 1;
-    for (set *worst; made < DT_MAX_STRIPS && (worst = worst_of(sets, made, step_m));) {
+    for (size_t i; made < DT_MAX_STRIPS && (i = worst_of(sets, made, step_m)) < made;) {
+        set *worst = &sets[i];
         size_t cut = best_cut(worst, step_m);
         sets[made++] = set_of(worst->soundings + cut, worst->count - cut);
         *worst = set_of(worst->soundings, cut);

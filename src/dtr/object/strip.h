@@ -49,7 +49,7 @@ typedef struct dt_sounding {
 } dt_sounding;
 
 /* Covers soundings that are `step_m` apart with a few strips of the same area and volume. It
- * reorders the soundings, of which there is at least one, and returns the number of strips. */
+ * reorders the soundings, and returns the number of strips. */
 #define DT_MAX_STRIPS 16
 size_t dt_strips_fit(dt_sounding *soundings, size_t count, double step_m,
                      dt_strip strips[DT_MAX_STRIPS]);

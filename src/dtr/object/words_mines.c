@@ -8,7 +8,6 @@
 
 #define CLEARANCE_M 1        /* between the mines and their outline */
 #define MINES_IN_A_PDU 64    /* which keeps it within 1,400 bytes, with any filter */
-#define ANTI_PERSONNEL 8     /* a munition's domain */
 #define SEQUENCE_BITS 0x7FFF /* some readers have no more */
 
 /* ---- The outline ---- */
@@ -63,7 +62,7 @@ static void note_mine_types(dt_minefield_state *state, dt_mine_list list)
     size_t against_people = 0;
     for (size_t i = 0; i < list.count; i++) {
         dt_dis_type munition = list.mines[i].munition;
-        against_people += munition.domain == ANTI_PERSONNEL;
+        against_people += munition.domain == DT_AGAINST_PEOPLE;
         if (state->mine_type_count < DT_LIST_MAX &&
             (i == 0 || !same_munition(munition, list.mines[i - 1].munition)))
             state->mine_types[state->mine_type_count++] = munition;
