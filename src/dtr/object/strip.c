@@ -137,7 +137,8 @@ size_t dt_strips_fit(dt_sounding *soundings, size_t count, double step_m,
         return 0;
     /* Into one order, along a line on which no two tie, so that the sums always round alike. */
     sort_along(&(set){soundings, .count = count}, 1);
-    set sets[DT_MAX_STRIPS] = {set_of(soundings, count)};
+    set sets[DT_MAX_STRIPS];
+    sets[0] = set_of(soundings, count);
     size_t made = 1;
     for (size_t i; made < DT_MAX_STRIPS && (i = worst_of(sets, made, step_m)) < made;) {
         set *worst = &sets[i];
