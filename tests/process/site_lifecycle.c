@@ -243,6 +243,27 @@ TEST(several_ups_at_once_start_one_site)
     RUN("test $(grep -c started s/log/supervisor.log) = %d", programs);
 }
 
+TEST(in_the_breach_demo_a_tank_is_stopped_and_then_crosses_with_no_mine_set_off)
+{
+    const char *said = RUN("mkdir tmp && TMPDIR=$PWD/tmp dtctl demo --scenario breach --out out");
+    const char *story[] = {"DITCH arrived",
+                           "SPOIL arrived",
+                           "was stopped at 7",
+                           "too wide to cross",
+                           "no-go at 3",
+                           "a mine",
+                           "breacher arrived",
+                           "launched 1",
+                           "a bridge carries",
+                           "m1a1 arrived at 108.0,36.0",
+                           "Of 53 mines, 53 are still live"};
+    for (size_t i = 0; i < DT_COUNT(story); i++) {
+        CHECK_CONTAINS(said, story[i]);
+        said = strstr(said, story[i]);
+    }
+    RUN("rmdir tmp && test -s out/obstacle.png && ! cmp -s out/obstacle.png out/breached.png");
+}
+
 TEST(the_demo_draws_its_craters_and_cleans_up)
 {
     const char *said = RUN("mkdir tmp && TMPDIR=$PWD/tmp dtctl demo --out pictures");

@@ -3,7 +3,6 @@
 
 #include "commands.h"
 #include "programs.h"
-#include "site.h"
 
 #include "util/os_udp.h"
 #include "util/rect.h"
@@ -33,7 +32,7 @@ dt_status demo_run(const demo *d, const char *const *words, dt_error *error)
     DT_TRY(demo_show(d, words, error));
     if (program_run(words, NULL, error) == DT_OK)
         return DT_OK;
-    dt_error_prefix(error, "stopped at `%s %s`: ", words[0], words[1]);
+    dt_error_prefix(error, "stopped at the last command: ");
     return DT_INVALID;
 }
 
@@ -50,7 +49,7 @@ static dt_status choose_dis_address(char text[DT_ADDRESS_BYTES], dt_error *error
 static dt_status make_site(demo *d, dt_error *error)
 {
     char generated[DT_PATH_BYTES], dis[DT_ADDRESS_BYTES];
-    DT_TRY(dt_path_join(generated, d->scratch, "valley.dtg", error));
+    DT_TRY(dt_path_join(generated, d->scratch, "ground.dtg", error));
     if (!d->terrain_file) {
         dtdb_raster raster;
         dt_status status = d->scenario->landscape(&raster, error);
@@ -62,7 +61,7 @@ static dt_status make_site(demo *d, dt_error *error)
     DT_TRY(choose_dis_address(dis, error));
     return DTCTL(d, error, "init", d->site, "--terrain",
                  d->terrain_file ? d->terrain_file : generated, "--origin", "28.6,-81.2",
-                 "--detail", DETAIL, "--soil", "CL", "--dis", dis);
+                 "--detail", DETAIL, "--soil", d->scenario->soil, "--dis", dis);
 }
 
 /* So that a height has the same colour before and after. */
@@ -78,13 +77,19 @@ static dt_status choose_range(const demo *d, char option[RECT_TEXT_BYTES], dt_er
     return DT_OK;
 }
 
+char *demo_view_text(const demo *d, char text[RECT_TEXT_BYTES])
+{
+    snprintf(text, RECT_TEXT_BYTES, "%.10g,%.10g,%.10g,%.10g", d->view.x0, d->view.y0, d->view.x1,
+             d->view.y1);
+    return text;
+}
+
 dt_status demo_draw(const demo *d, const char *name, const char *option, const char *other,
                     dt_error *error)
 {
     char path[DT_PATH_BYTES], rect[RECT_TEXT_BYTES];
     DT_TRY(dt_path_join(path, d->out, name, error));
-    snprintf(rect, sizeof rect, "%.10g,%.10g,%.10g,%.10g", d->view.x0, d->view.y0, d->view.x1,
-             d->view.y1);
+    demo_view_text(d, rect);
     return DTCTL(d, error, "export", d->site, path, "--rect", rect, "--spacing", DETAIL, option,
                  other);
 }
@@ -154,8 +159,12 @@ static dt_status run_demo(demo *d, dt_error *error)
 
 int command_demo(int argc, char **argv)
 {
-    demo d = {.scenario = &demo_shelling, .out = "demo"};
+    const demo_scenario *const scenarios[] = {&demo_shelling, &demo_breach};
+    int chosen = 0;
+    demo d = {.out = "demo"};
     const dt_field options[] = {
+        {"scenario", .choices = (const char *[]){"shelling", "breach", NULL}, .integer = &chosen,
+         .help = "craters, ruts and a flood; or a ditch, mines and a bridge (shelling)"},
         {"terrain", .argument = "FILE",
          .help = "play on the middle of this, not on generated ground", .text = &d.terrain_file},
         {"out", .argument = "DIR", .help = "where the pictures go (demo)", .text = &d.out},
@@ -167,6 +176,7 @@ int command_demo(int argc, char **argv)
         "Starts a site, plays a short exercise, draws the ground before and after, and cleans up.",
         .options = options};
     dt_options_parse(&usage, argc, argv);
+    d.scenario = scenarios[chosen];
     dt_error error;
     return exit_status(run_demo(&d, &error), &error);
 }

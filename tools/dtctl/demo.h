@@ -2,7 +2,7 @@
 #ifndef DTCTL_DEMO_H
 #define DTCTL_DEMO_H
 
-#include "util/file.h"
+#include "site.h"
 
 #include <dt/entity.h>
 #include <dt/raster.h>
@@ -29,12 +29,20 @@ typedef struct demo {
 } demo;
 
 typedef struct demo_scenario {
+    const char *soil;
     dt_status (*landscape)(dtdb_raster *raster, dt_error *error);
     dt_status (*configure)(const demo *d, dt_error *error); /* before the site is up; or NULL */
     dt_status (*play)(const demo *d, dt_error *error);      /* between the two main pictures */
 } demo_scenario;
 
-extern const demo_scenario demo_shelling;
+extern const demo_scenario demo_shelling, demo_breach;
+
+/* Hummocks, a stream, and a road that crosses it on a bank; and a gentle pass between hills. */
+dt_status demo_valley(dtdb_raster *raster, dt_error *error);
+dt_status demo_plain(dtdb_raster *raster, dt_error *error);
+
+/* The view, as --rect takes it. Returns `text`. */
+char *demo_view_text(const demo *d, char text[RECT_TEXT_BYTES]);
 
 /* Prints a command, whose words end with NULL. The second then runs it. */
 dt_status demo_show(const demo *d, const char *const *words, dt_error *error);

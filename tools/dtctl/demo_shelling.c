@@ -1,8 +1,6 @@
 /* The demo's first scenario: a valley is shelled, a convoy is mined, and a lake breaks out. */
 #include "demo_shelling.h"
 
-#include "site.h"
-
 #include "util/clock.h"
 #include "util/hash.h"
 #include "util/wake.h"
@@ -11,6 +9,31 @@
 #include <stdlib.h>
 
 #define DIGGING_NS (20 * DT_SECOND)
+
+typedef struct demo_salvo {
+    const char *what, *munition;
+    uint8_t result;
+    int rounds;
+    dt_point from, to; /* the line that the rounds are aimed along, within the demo's ground */
+    double scatter_m;
+} demo_salvo;
+
+static const demo_salvo demo_salvos[] = {
+    {"a stick of Mk 82 bombs", "2.9.225.2.73", DT_RESULT_GROUND_IMPACT, 7, {12, 14}, {58, 58}, 1.2},
+    {"Mk 84 bombs at the crossing",
+     "2.9.225.2.75",
+     DT_RESULT_GROUND_IMPACT,
+     3,
+     {66.2, 39.4},
+     {67.8, 35},
+     0.3},
+    {"155 mm shells", "2.9.225.2.14.20", DT_RESULT_GROUND_IMPACT, 24, {84, 24}, {108, 52}, 9},
+    {"120 mm mortar bombs", "2.9.225.2.11.1", DT_RESULT_GROUND_IMPACT, 12, {14, 52}, {28, 58}, 7},
+    {"air bursts", "2.9.225.2.14.2", DT_RESULT_AIR_BURST, 3, {40, 10}, {50, 10}, 2},
+    {"a dud", "2.9.225.2.73", DT_RESULT_DUD, 1, {100, 64}, {100, 64}, 0},
+    {"rifle fire", "2.8.225.2.1", DT_RESULT_GROUND_IMPACT, 10, {5, 30}, {15, 30}, 2},
+    {0},
+};
 
 static dt_status draw_heat(const demo *d, const char *name, dt_error *error)
 {
@@ -138,8 +161,7 @@ static dt_status draw_water(const demo *d, const char *name, dt_error *error)
 static dt_status add_water(const demo *d, dt_error *error)
 {
     char rect[RECT_TEXT_BYTES];
-    snprintf(rect, sizeof rect, "%.10g,%.10g,%.10g,%.10g", d->view.x0, d->view.y0, d->view.x1,
-             d->view.y1);
+    demo_view_text(d, rect);
     if (d->terrain_file)
         return DTCTL(d, error, "water", d->site, "--rain", "100000", "--seconds", "1", "--rect",
                      rect);
@@ -176,4 +198,4 @@ static dt_status play(const demo *d, dt_error *error)
     return show_flood(d, error);
 }
 
-const demo_scenario demo_shelling = {demo_valley, configure, play};
+const demo_scenario demo_shelling = {"CL", demo_valley, configure, play};

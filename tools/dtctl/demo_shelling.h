@@ -6,20 +6,6 @@
 
 #include <dt/fluid.h>
 
-/* Hummocks, a stream, and a road that crosses it on a bank. */
-dt_status demo_valley(dtdb_raster *raster, dt_error *error);
-
-typedef struct demo_salvo {
-    const char *what, *munition;
-    uint8_t result;
-    int rounds;
-    dt_point from, to; /* the line that the rounds are aimed along, within the demo's ground */
-    double scatter_m;
-} demo_salvo;
-
-/* Ends with {0}. */
-extern const demo_salvo demo_salvos[];
-
 /* Where a place on the demo's own ground falls in `view`, which may be smaller. */
 dt_point demo_place(dt_rect view, dt_point place);
 

@@ -2,7 +2,6 @@
 #include "demo.h"
 
 #include "programs.h"
-#include "site.h"
 
 #include "util/clock.h"
 #include "util/wake.h"

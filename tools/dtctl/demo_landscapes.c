@@ -1,27 +1,11 @@
-#include "demo_shelling.h"
+/* The ground that the demo makes for itself. */
+#include "demo.h"
 
 #include "util/hash.h"
 
 #include <math.h>
 
 #define SPACING_M 0.2
-
-const demo_salvo demo_salvos[] = {
-    {"a stick of Mk 82 bombs", "2.9.225.2.73", DT_RESULT_GROUND_IMPACT, 7, {12, 14}, {58, 58}, 1.2},
-    {"Mk 84 bombs at the crossing",
-     "2.9.225.2.75",
-     DT_RESULT_GROUND_IMPACT,
-     3,
-     {66.2, 39.4},
-     {67.8, 35},
-     0.3},
-    {"155 mm shells", "2.9.225.2.14.20", DT_RESULT_GROUND_IMPACT, 24, {84, 24}, {108, 52}, 9},
-    {"120 mm mortar bombs", "2.9.225.2.11.1", DT_RESULT_GROUND_IMPACT, 12, {14, 52}, {28, 58}, 7},
-    {"air bursts", "2.9.225.2.14.2", DT_RESULT_AIR_BURST, 3, {40, 10}, {50, 10}, 2},
-    {"a dud", "2.9.225.2.73", DT_RESULT_DUD, 1, {100, 64}, {100, 64}, 0},
-    {"rifle fire", "2.8.225.2.1", DT_RESULT_GROUND_IMPACT, 10, {5, 30}, {15, 30}, 2},
-    {0},
-};
 
 static double smooth_step(double t)
 {
@@ -67,7 +51,7 @@ static double hummocks(double x, double y, int octaves)
     return height_m;
 }
 
-static double height_at(double x, double y)
+static double valley_at(double x, double y)
 {
     double from_stream_m = fabs(x - (72 - 0.3 * (y - 36) + 5 * sin(y / 8) + 2 * sin(y / 3.7 + 1)));
     double valley_m = 4 * smooth_step(from_stream_m / 50) + 0.01 * y;
@@ -80,7 +64,13 @@ static double height_at(double x, double y)
     return 100 + mix(road_m, land_m, smooth_step((from_road_m - 1.5) / 3));
 }
 
-dt_status demo_valley(dtdb_raster *raster, dt_error *error)
+static double plain_at(double x, double y)
+{
+    double hilly = smooth_step((fabs(y - 38) - 17) / 22);
+    return 100 + 0.004 * x + 3 * hilly + hummocks(x, y, 6) * mix(0.06, 0.9, hilly);
+}
+
+static dt_status make(double (*height_at)(double x, double y), dtdb_raster *raster, dt_error *error)
 {
     uint32_t columns = (uint32_t)lround(DEMO_WIDTH_M / SPACING_M) + 1;
     uint32_t rows = (uint32_t)lround(DEMO_HEIGHT_M / SPACING_M) + 1;
@@ -91,4 +81,14 @@ dt_status demo_valley(dtdb_raster *raster, dt_error *error)
             raster->posts[(size_t)row * columns + column] =
                 (float)height_at(column * SPACING_M, row * SPACING_M);
     return status;
+}
+
+dt_status demo_valley(dtdb_raster *raster, dt_error *error)
+{
+    return make(valley_at, raster, error);
+}
+
+dt_status demo_plain(dtdb_raster *raster, dt_error *error)
+{
+    return make(plain_at, raster, error);
 }
