@@ -16,9 +16,9 @@
 #define CUT_END_KIND 60 /* of record: a trail's bookmark */
 
 typedef struct ploughman {
+    dt_watch watch; /* first, for its callbacks */
     dt_soils *soils;
     dt_fittings *fittings;
-    dt_watch watch;
     dt_held_blade held; /* by the entity in hand */
     double dug_m;       /* that has not been counted yet */
 } ploughman;
@@ -168,23 +168,6 @@ static dt_status start(dt_dtr *dtr, dt_error *error)
     return dt_terrain_subscribe(dtr->terrain, false, error); /* it wants news of roles alone */
 }
 
-static dt_status hear_hey_you(dt_dtr *dtr, const dt_hey_you *hey_you, dt_error *error)
-{
-    (void)error;
-    ploughman *self = dtr->state;
-    dt_watch_rouse(&self->watch, dtr, hey_you->kind == DT_HEY_ROLE);
-    return DT_OK;
-}
-
-static dt_status hear_arrival(dt_dtr *dtr, const dt_event *event, dt_error *error)
-{
-    (void)event, (void)error;
-    ploughman *self = dtr->state;
-    dt_watch_rouse(&self->watch, dtr, false);
-    dtr->tick_s = fmin(dtr->tick_s, LOOK_S);
-    return DT_OK;
-}
-
 static void finish(dt_dtr *dtr)
 {
     ploughman *self = dtr->state;
@@ -204,8 +187,8 @@ int main(int argc, char **argv)
         .state = &self,
         .configure = configure,
         .start = start,
-        .event = hear_arrival,
-        .hey_you = hear_hey_you,
+        .event = dt_watch_hear_arrival,
+        .hey_you = dt_watch_hear_hey_you,
         .tick = tick,
         .finish = finish,
     };

@@ -8,8 +8,8 @@
 #define LOOK_S 0.25
 
 typedef struct sapper {
+    dt_watch watch; /* first, for its callbacks */
     dt_minefield_settings settings;
-    dt_watch watch;
     dt_strikes strikes;
 } sapper;
 
@@ -115,14 +115,6 @@ static dt_status hear_hey_you(dt_dtr *dtr, const dt_hey_you *hey_you, dt_error *
     return may_be_reset(dtr, hey_you) ? lay_file(dtr, error) : DT_OK;
 }
 
-static dt_status hear_arrival(dt_dtr *dtr, const dt_event *event, dt_error *error)
-{
-    (void)event, (void)error;
-    sapper *self = dtr->state;
-    dt_watch_rouse(&self->watch, dtr, false);
-    return DT_OK;
-}
-
 static void finish(dt_dtr *dtr)
 {
     sapper *self = dtr->state;
@@ -143,7 +135,7 @@ int main(int argc, char **argv)
         .state = &self,
         .configure = configure,
         .start = start,
-        .event = hear_arrival,
+        .event = dt_watch_hear_arrival,
         .hey_you = hear_hey_you,
         .tick = tick,
         .finish = finish,

@@ -12,8 +12,8 @@
 #define FEW_VEHICLES 100
 
 typedef struct rutter {
+    dt_watch watch; /* first, for its callbacks */
     dt_laying laying;
-    dt_watch watch;
     double batch_due_s;
     bool batch_now;
     size_t moving; /* vehicles in this batch */
@@ -105,22 +105,6 @@ static dt_status start(dt_dtr *dtr, dt_error *error)
     return dt_terrain_subscribe(dtr->terrain, false, error); /* it wants news of roles alone */
 }
 
-static dt_status hear_hey_you(dt_dtr *dtr, const dt_hey_you *hey_you, dt_error *error)
-{
-    (void)error;
-    rutter *self = dtr->state;
-    dt_watch_rouse(&self->watch, dtr, hey_you->kind == DT_HEY_ROLE);
-    return DT_OK;
-}
-
-static dt_status hear_arrival(dt_dtr *dtr, const dt_event *event, dt_error *error)
-{
-    (void)event, (void)error;
-    rutter *self = dtr->state;
-    dt_watch_rouse(&self->watch, dtr, false);
-    return DT_OK;
-}
-
 static void finish(dt_dtr *dtr)
 {
     rutter *self = dtr->state;
@@ -140,8 +124,8 @@ int main(int argc, char **argv)
         .state = &self,
         .configure = configure,
         .start = start,
-        .event = hear_arrival,
-        .hey_you = hear_hey_you,
+        .event = dt_watch_hear_arrival,
+        .hey_you = dt_watch_hear_hey_you,
         .tick = tick,
         .finish = finish,
     };

@@ -121,10 +121,24 @@ bool dt_watch_acts_for(const dt_watch *watch, dt_dis_id id)
 
 void dt_watch_rouse(dt_watch *watch, dt_dtr *dtr, bool roles_in_doubt)
 {
-    if (dtr->tick_s == 0)
+    if (dtr->tick_s == 0 || dtr->tick_s > watch->period_s)
         dtr->tick_s = AT_ONCE_S;
     for (size_t i = 0; roles_in_doubt && i < watch->count; i++)
         watch->simulators[i].asked = false;
+}
+
+dt_status dt_watch_hear_arrival(dt_dtr *dtr, const dt_event *event, dt_error *error)
+{
+    (void)event, (void)error;
+    dt_watch_rouse(dtr->state, dtr, false);
+    return DT_OK;
+}
+
+dt_status dt_watch_hear_hey_you(dt_dtr *dtr, const dt_hey_you *hey_you, dt_error *error)
+{
+    (void)error;
+    dt_watch_rouse(dtr->state, dtr, hey_you->kind == DT_HEY_ROLE);
+    return DT_OK;
 }
 
 void dt_watch_free(dt_watch *watch, dt_dtr *dtr)

@@ -33,6 +33,10 @@ bool dt_watch_acts_for(const dt_watch *watch, dt_dis_id id);
 /* For a DTR's `start`, DT_HEY_ROLE and DT_EVENT_CAME: ticks again, and asks how the roles stand. */
 void dt_watch_rouse(dt_watch *watch, dt_dtr *dtr, bool roles_in_doubt);
 
+/* The `event` and `hey_you` of a DTR whose state begins with its watch. */
+dt_status dt_watch_hear_arrival(dt_dtr *dtr, const dt_event *event, dt_error *error);
+dt_status dt_watch_hear_hey_you(dt_dtr *dtr, const dt_hey_you *hey_you, dt_error *error);
+
 void dt_watch_free(dt_watch *watch, dt_dtr *dtr);
 
 #endif
