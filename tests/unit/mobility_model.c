@@ -110,6 +110,8 @@ TEST(mobility_keeps_half_a_hull_from_mines_and_walls_and_goes_through_holes_and_
     CHECK_TEXT(at(10, 12.3), "no-go mine");
     CHECK_TEXT(at(10, 12.4), "go none");
     CHECK_TEXT(at(30, 10), "go none");
+    CHECK_TEXT(along(14, 20, 14, 10), "go none");
+    CHECK_TEXT(words_for(judge((dt_point[]){{14, 20}, {14, 10}, {14, 20}}, 3)), "no-go mine");
     proving_ground_wall(&field, (dt_point){0, 30}, (dt_point){20, 30}, 3, 3);
     proving_ground_wall(&field, (dt_point){30, 30}, (dt_point){50, 30}, 3, 5);
     proving_ground_wall(&field, (dt_point){60, 30}, (dt_point){80, 30}, 0.8, 0);

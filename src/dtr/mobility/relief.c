@@ -17,7 +17,7 @@
 
 enum {
     DIRECTIONS = 4,
-    BATCH = 4
+    BATCH = 8
 };
 
 /* A hull along one direction of the grid. Lengths are in samples. */
@@ -94,14 +94,21 @@ static void close_gaps(const hull *h, float *z, ptrdiff_t count)
     }
 }
 
+static void take_greater(float *restrict z, const float *restrict other, size_t count)
+{
+    for (size_t i = 0; i + BATCH <= count; i += BATCH)
+        for (int k = 0; k < BATCH; k++)
+            z[i + k] = greater(z[i + k], other[i + k]);
+}
+
 static void mark(dt_mobility_post *post, dt_rating rating, dt_cause cause)
 {
     if (dt_is_worse(rating, cause, post->rating, post->cause))
         *post = (dt_mobility_post){(uint8_t)rating, (uint8_t)cause};
 }
 
-/* Where the ground has come down to the tips within a hull's length, it is a gap, and all of its
- * floor is marked. Otherwise it is a step, and its face is. */
+/* Where the ground has come down to the tips within a hull's length, it is a gap, and a no-go
+ * takes all of its floor. Otherwise it is a step, and its face is. */
 static void mark_obstacle(dt_relief *relief, const hull *h, ptrdiff_t tip, ptrdiff_t stride,
                           float rim_z, dt_rating rating)
 {
@@ -110,7 +117,7 @@ static void mark_obstacle(dt_relief *relief, const hull *h, ptrdiff_t tip, ptrdi
     while (back <= 2 * h->reach && z[tip - back * stride] < rim_z)
         back++;
     bool in_gap = back <= 2 * h->reach;
-    for (ptrdiff_t k = in_gap ? 1 - back : 1; k <= h->nose; k++) {
+    for (ptrdiff_t k = in_gap && rating == DT_RATING_NO_GO ? 1 - back : 1; k <= h->nose; k++) {
         ptrdiff_t i = tip + k * stride;
         if (in_gap && (k <= 0 || z[i - stride] < z[tip + h->nose * stride])) {
             mark(&relief->found[i], rating, DT_CAUSE_GAP);
@@ -121,28 +128,43 @@ static void mark_obstacle(dt_relief *relief, const hull *h, ptrdiff_t tip, ptrdi
     }
 }
 
-static void find_obstacles(const dt_vehicle_spec *spec, dt_relief *relief, const hull *h, int way)
+/* How far the ground under the nose stands above the line of the hull. */
+static float above_m(float behind_z, float tip_z, float ahead_z, float lever)
+{
+    return ahead_z - tip_z + (behind_z - tip_z) * lever;
+}
+
+/* Sloping sides narrow a gap further down, where it is too late to span it. */
+static void try_tip(dt_relief *relief, const hull *h, ptrdiff_t tip, ptrdiff_t stride, float step_m)
 {
     const float *z = relief->spanned;
-    ptrdiff_t stride = way * h->stride, count = (ptrdiff_t)relief->columns * relief->rows;
-    ptrdiff_t edge = (2 * h->reach + h->nose) * h->stride;
+    float behind_z = z[tip - h->reach * stride], ahead_z = z[tip + h->nose * stride];
+    float unspanned_m = greater(0, lesser(behind_z, ahead_z) - z[tip]);
+    float tip_z = greater(relief->z[tip], z[tip] - DIP * unspanned_m);
+    float share = above_m(behind_z, tip_z, ahead_z, (float)h->nose / (float)h->reach) / step_m;
+    if (share > DT_SLOW_SHARE && ahead_z - tip_z > SMOOTH_SHARE * step_m)
+        mark_obstacle(relief, h, tip, stride, tip_z + (float)DT_SLOW_SHARE * step_m,
+                      share > 1 ? DT_RATING_NO_GO : DT_RATING_SLOW);
+}
+
+/* Tips on the very ground are the worst case, which rules out nearly every batch at once. */
+static void find_obstacles(const dt_vehicle_spec *spec, dt_relief *relief, const hull *h, int way)
+{
+    ptrdiff_t stride = way * h->stride, edge = (2 * h->reach + h->nose) * h->stride;
+    ptrdiff_t end = (ptrdiff_t)relief->columns * relief->rows - edge - BATCH;
+    ptrdiff_t behind = -h->reach * stride, ahead = h->nose * stride;
+    const float *z = relief->spanned, *ground_z = relief->z;
     float lever = (float)h->nose / (float)h->reach, step_m = (float)spec->step_m;
     /* A nose that is a sample long may be longer than the vehicle's own. */
     step_m *= greater(1, (float)h->nose * h->spacing_m /
                              (float)fmax(spec->length_m / 2 - spec->trench_m, step_m));
-    float least_m = (float)SMOOTH_SHARE * step_m;
-    for (ptrdiff_t tip = edge; tip < count - edge; tip++) {
-        float behind = z[tip - h->reach * stride], ahead = z[tip + h->nose * stride];
-        if (ahead - relief->z[tip] <= least_m)
-            continue;
-        /* Sloping sides narrow a gap further down, where it is too late to span it. */
-        float unspanned_m = greater(0, lesser(behind, ahead) - z[tip]);
-        float tip_z = greater(relief->z[tip], z[tip] - DIP * unspanned_m);
-        float drop_m = behind - tip_z, rise_m = ahead - tip_z;
-        float above_m = rise_m + drop_m * lever;
-        if (above_m > (float)DT_SLOW_SHARE * step_m && rise_m > least_m)
-            mark_obstacle(relief, h, tip, stride, tip_z + 2 * least_m,
-                          above_m > step_m ? DT_RATING_NO_GO : DT_RATING_SLOW);
+    for (ptrdiff_t i = edge; i <= end; i += BATCH) {
+        int doubts = 0;
+        for (int k = 0; k < BATCH; k++)
+            doubts += above_m(z[i + k + behind], ground_z[i + k], z[i + k + ahead], lever) >
+                      (float)DT_SLOW_SHARE * step_m;
+        for (int k = 0; doubts > 0 && k < BATCH; k++)
+            try_tip(relief, h, i + k, stride, step_m);
     }
 }
 
@@ -153,9 +175,10 @@ static void find_edges(const dt_vehicle_spec *spec, dt_relief *relief, const hul
     ptrdiff_t arm = samples_in(spec->gauge_m / 2, h->spacing_m), side = arm * h->stride;
     float most_m =
         (float)(spec->side_grade * fmax(spec->gauge_m, 2.0 * (double)arm * h->spacing_m));
-    for (ptrdiff_t i = side; i < (ptrdiff_t)relief->columns * relief->rows - side; i++)
-        if (fabsf(z[i + side] - z[i - side]) > most_m &&
-            2 * z[i] - z[i + side] - z[i - side] > most_m / 2)
+    ptrdiff_t end = (ptrdiff_t)relief->columns * relief->rows - side;
+    for (ptrdiff_t i = side; i < end; i++)
+        if (2 * z[i] - z[i + side] - z[i - side] > most_m / 2 &&
+            fabsf(z[i + side] - z[i - side]) > most_m)
             mark(&relief->found[i], DT_RATING_NO_GO, DT_CAUSE_SLOPE);
 }
 
@@ -170,8 +193,7 @@ void dt_relief_examine(const dt_vehicle_spec *spec, dt_relief *relief)
         hull h = hull_along(spec, relief, direction);
         memcpy(relief->spare, relief->z, count * sizeof *relief->z);
         close_gaps(&h, relief->spare, (ptrdiff_t)count);
-        for (size_t i = 0; i < count; i++)
-            relief->spanned[i] = greater(relief->spanned[i], relief->spare[i]);
+        take_greater(relief->spanned, relief->spare, count);
     }
     for (size_t i = 0; i < count; i++)
         if (relief->spanned[i] - relief->z[i] > DT_SLOW_SHARE * spec->step_m)

@@ -102,7 +102,8 @@ static dt_status stride(walk *w, double stride_m, dt_error *error)
     dt_finding found = dt_finding_of_soil(w->spec, &stance.going);
     if (found.rating != DT_RATING_NO_GO)
         found = dt_finding_worse(found, judge_slope(w, &stance, stride_m));
-    found = dt_finding_worse(found, judge_nose(w, &stance));
+    if (stride_m > 0)
+        found = dt_finding_worse(found, judge_nose(w, &stance));
     found =
         dt_finding_worse(found, dt_finding_of(DT_CAUSE_WATER, stance.water_m, w->spec->fording_m));
     found = dt_finding_worse(found, judge_spanning(w, &stance));
@@ -114,13 +115,29 @@ static dt_status stride(walk *w, double stride_m, dt_error *error)
     return DT_OK;
 }
 
+/* At a corner it turns on the spot, and its ends sweep ground that neither leg covers. */
+static dt_status pivot(walk *w, double heading_rad, dt_error *error)
+{
+    dt_pose from = w->pose, to = {from.at, heading_rad};
+    int steps = (int)(dt_pose_travel(from, to, w->spec->length_m / 2) / STRIDE_M);
+    for (int i = 1; i < steps && w->worst.rating != DT_RATING_NO_GO; i++) {
+        w->pose = dt_pose_between(from, to, (double)i / steps);
+        DT_TRY(stride(w, 0, error));
+    }
+    return DT_OK;
+}
+
 static dt_status walk_leg(walk *w, dt_point from, dt_point to, dt_error *error)
 {
     dt_point way = dt_point_less(to, from);
     double length_m = dt_point_length(way), start_m = w->along_m;
     int64_t strides = (int64_t)ceil(length_m / STRIDE_M);
+    if (strides == 0)
+        return DT_OK;
+    if (start_m > 0)
+        DT_TRY(pivot(w, atan2(way.x, way.y), error));
     w->pose.heading_rad = atan2(way.x, way.y);
-    for (int64_t i = 0; strides > 0 && i <= strides && w->worst.rating != DT_RATING_NO_GO; i++) {
+    for (int64_t i = 0; i <= strides && w->worst.rating != DT_RATING_NO_GO; i++) {
         double share = (double)i / (double)strides;
         w->pose.at = dt_point_plus(from, share, way);
         w->along_m = start_m + share * length_m;

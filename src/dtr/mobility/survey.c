@@ -6,8 +6,10 @@
 #include "util/rect.h"
 
 #define FINEST_M 0.25
-#define FINE_BASE_M 4.0 /* a base as fine as this may hold steps and gaps, and is read each metre  \
-                         */
+#define FINE_BASE_M                                                                                \
+    4.0 /* a base as fine as this may hold steps and gaps, and is read each metre                  \
+         */
+#define STRIP_SAMPLES 16
 #define BLOCK_SAMPLES 192 /* along a side */
 
 /* Ground that a tile bears on. */
@@ -59,7 +61,7 @@ static bool note_tile(void *context, dtdb_window tile)
     const dtdb *db;
     dtdb_layer_id layer = dt_input_layer(s->chart->world, s->input, &db);
     double spacing_m = dt_layer_spacing_m(db, layer);
-    double reach_m = s->input == DT_INPUT_HEIGHT ? s->chart->spec->length_m : 0;
+    double reach_m = s->input == DT_INPUT_HEIGHT ? s->chart->spec->length_m / 2 : 0;
     const change found = {dt_rect_grown(dtdb_window_rect(db, layer, tile), reach_m + spacing_m),
                           fmin(fmax(FINEST_M, spacing_m), s->base_spacing_m), s->input};
     if (dt_rects_meet(found.rect, s->area))
@@ -78,12 +80,14 @@ static dt_status find_changes(survey *s)
     return s->changes.failed ? DT_NO_MEMORY : DT_OK;
 }
 
-/* Moves those that meet the rectangle to the front, and returns how many they are. */
+/* Moves those that overlap the rectangle to the front, and returns how many they are. */
 static size_t gather(change *changes, size_t count, dt_rect rect)
 {
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
-        if (!dt_rects_meet(changes[i].rect, rect))
+        dt_rect other = changes[i].rect;
+        if (other.x0 >= rect.x1 || other.x1 <= rect.x0 || other.y0 >= rect.y1 ||
+            other.y1 <= rect.y0)
             continue;
         change swapped = changes[kept];
         changes[kept++] = changes[i];
@@ -94,32 +98,52 @@ static size_t gather(change *changes, size_t count, dt_rect rect)
 
 /* ---- Blocks ---- */
 
+/* Parts a rectangle that is too large for a block in the middle; or else takes off the largest
+ * strip that lies beside what has changed, if that is worth a block of its own. */
+static bool part(dt_rect rect, dt_rect changed, double spacing_m, dt_rect parts[2])
+{
+    double width_m = rect.x1 - rect.x0, height_m = rect.y1 - rect.y0;
+    double west = changed.x0 - rect.x0, east = rect.x1 - changed.x1;
+    double south = changed.y0 - rect.y0, north = rect.y1 - changed.y1;
+    bool in_x = width_m > height_m;
+    dt_point cut = dt_rect_centre(rect);
+    if (fmax(width_m, height_m) <= BLOCK_SAMPLES * spacing_m) {
+        double widest_m = fmax(fmax(west, east), fmax(south, north));
+        if (dt_rect_is_empty(changed) || widest_m < STRIP_SAMPLES * spacing_m)
+            return false;
+        in_x = widest_m == west || widest_m == east;
+        cut = (dt_point){west > east ? changed.x0 : changed.x1,
+                         south > north ? changed.y0 : changed.y1};
+    }
+    parts[0] = parts[1] = rect;
+    if (in_x)
+        parts[0].x1 = parts[1].x0 = cut.x;
+    else
+        parts[0].y1 = parts[1].y0 = cut.y;
+    return true;
+}
+
 static dt_status cover(survey *s, dt_rect rect, size_t candidates)
 {
     change *changes = (void *)s->changes.data;
     size_t count = gather(changes, candidates, rect);
     double spacing_m = s->base_spacing_m;
-    unsigned changed = 0;
+    unsigned inputs = 0;
+    dt_rect changed = DT_NO_RECT, parts[2];
     for (size_t i = 0; i < count; i++) {
         spacing_m = fmin(spacing_m, changes[i].spacing_m);
-        changed |= 1U << changes[i].input;
+        inputs |= 1U << changes[i].input;
+        changed = dt_rect_union(changed, changes[i].rect);
     }
-
-    double width_m = rect.x1 - rect.x0, height_m = rect.y1 - rect.y0;
-    if (fmax(width_m, height_m) <= BLOCK_SAMPLES * spacing_m) {
-        DT_TRY(dt_block_judge(s->chart, &s->memory, rect, spacing_m, changed));
-        s->done_m2 += area_m2(rect);
-        if (s->done_m2 < area_m2(s->area))
-            dt_progress(s->chart->observer, "judging the ground", s->done_m2 / area_m2(s->area));
-        return DT_OK;
+    if (part(rect, changed, spacing_m, parts)) {
+        DT_TRY(cover(s, parts[0], count));
+        return cover(s, parts[1], count);
     }
-    dt_rect first = rect, second = rect;
-    if (width_m > height_m)
-        first.x1 = second.x0 = rect.x0 + width_m / 2;
-    else
-        first.y1 = second.y0 = rect.y0 + height_m / 2;
-    DT_TRY(cover(s, first, count));
-    return cover(s, second, count);
+    DT_TRY(dt_block_judge(s->chart, &s->memory, rect, spacing_m, inputs));
+    s->done_m2 += area_m2(rect);
+    if (s->done_m2 < area_m2(s->area))
+        dt_progress(s->chart->observer, "judging the ground", s->done_m2 / area_m2(s->area));
+    return DT_OK;
 }
 
 dt_status dt_chart_survey(dt_chart *chart)
