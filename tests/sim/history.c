@@ -29,6 +29,7 @@ typedef struct diary {
     sim_site *site;
     char folder[32], path[64], last_note[1024];
     dt_recorder *recorder;
+    dt_observer observer;
     size_t most_bytes;
     sample samples[MOST_SAMPLES];
     size_t sample_count;
@@ -62,8 +63,8 @@ static void start(diary *d)
     if (d->site->replica)
         return;
     sim_start(d->site);
-    const dt_recorder_options options = {d->folder,     d->site->db, d->site->replica,
-                                         d->most_bytes, note,        d};
+    const dt_recorder_options options = {d->folder, d->site->db, d->site->replica, d->most_bytes,
+                                         &d->observer};
     CHECK_OK(dt_recorder_open(&options, sim_moment(d->site), &d->recorder, &test_error));
 }
 
@@ -80,7 +81,7 @@ static sim_world *make_world(uint64_t seed, size_t sites, sim_arrangement arrang
     sim_world *world = sim_create(seed, sites, arrangement, flat_spec());
     for (size_t i = 0; i < sites; i++) {
         diary *d = &diaries[i];
-        *d = (diary){&world->sites[i], .most_bytes = SIZE_MAX};
+        *d = (diary){&world->sites[i], .observer = {note, .context = d}, .most_bytes = SIZE_MAX};
         snprintf(d->folder, sizeof d->folder, "%llu-%zu", (unsigned long long)seed, i);
         snprintf(d->path, sizeof d->path, "%s/history", d->folder);
         CHECK_OK(dt_folder_make(d->folder, &test_error));

@@ -116,7 +116,7 @@ static bool keeps_history(const dt_ground *ground)
 static dt_status open_recorder(dt_ground *ground, dt_error *error)
 {
     const dt_recorder_options options = {ground->state_path, ground->db, ground->replica,
-                                         (size_t)ground->history_bytes, note};
+                                         (size_t)ground->history_bytes, dt_log_observer()};
     return dt_recorder_open(&options, dt_moment_now(), &ground->recorder, error);
 }
 

@@ -80,6 +80,4 @@ dt_status dt_recorder_fold(dt_recorder *recorder, dt_error *error);
 /* The time for the next step: the clock's, or just after the last if the clock has gone back. */
 int64_t dt_recorder_next_us(dt_recorder *recorder, int64_t now_us);
 
-void dt_recorder_note(const dt_recorder *recorder, const char *format, ...) DT_PRINTF(2, 3);
-
 #endif

@@ -6,7 +6,6 @@
 #include "util/hash.h"
 #include "util/wake.h"
 
-#include <stdarg.h>
 #include <stdlib.h>
 
 #define RETRY_NS (10 * DT_SECOND)
@@ -17,16 +16,6 @@
 
 /* What one large step made the scratch grow to is given back. */
 #define KEPT_BYTES ((size_t)4 << 20)
-
-void dt_recorder_note(const dt_recorder *recorder, const char *format, ...)
-{
-    dt_error note;
-    va_list values;
-    va_start(values, format);
-    vsnprintf(note.message, sizeof note.message, format, values);
-    va_end(values);
-    recorder->options.note(recorder->options.context, note.message);
-}
 
 static int64_t microseconds(dt_moment now)
 {
@@ -42,7 +31,7 @@ int64_t dt_recorder_next_us(dt_recorder *recorder, int64_t now_us)
 static void pause_for(dt_recorder *recorder, const dt_error *why, dt_moment now)
 {
     if (!recorder->trouble.message[0])
-        dt_recorder_note(recorder, "warning: the history pauses: %s", why->message);
+        dt_warn(recorder->options.observer, "the history pauses: %s", why->message);
     recorder->trouble = *why;
     recorder->due_ns = now.steady_ns + RETRY_NS;
 }
@@ -63,8 +52,8 @@ static bool finish_fold(dt_recorder *recorder)
     pthread_join(recorder->folder, NULL);
     recorder->folding = false;
     if (recorder->fold_status != DT_OK)
-        dt_recorder_note(recorder, "warning: the history cannot be folded: %s",
-                         recorder->fold_error.message);
+        dt_warn(recorder->options.observer, "the history cannot be folded: %s",
+                recorder->fold_error.message);
     return recorder->fold_status == DT_OK;
 }
 
@@ -90,7 +79,7 @@ static void resume(dt_recorder *recorder, dt_moment now)
         return;
     }
     if (recorder->trouble.message[0])
-        dt_recorder_note(recorder, "the history goes on");
+        dt_warn(recorder->options.observer, "the history goes on");
     recorder->trouble.message[0] = '\0';
     fold_if_due(recorder, now);
 }

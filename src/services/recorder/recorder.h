@@ -14,8 +14,7 @@ typedef struct dt_recorder_options {
     const dtdb *db;
     const dt_replica *replica;
     size_t most_bytes; /* of changes; past this, the oldest fold into the starting state */
-    void (*note)(void *context, const char *message);
-    void *context;
+    const dt_observer *observer;
 } dt_recorder_options;
 
 /* Goes on with the history in the folder, or begins one. It fails only for want of memory. */

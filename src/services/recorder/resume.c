@@ -202,9 +202,8 @@ static dt_status set_aside(const dt_recorder *recorder, const char *why, int64_t
     char name[64], path[DT_PATH_BYTES];
     snprintf(name, sizeof name, DT_HISTORY_FILE ".aside-%" PRId64, now_us);
     DT_TRY(move_to(recorder, name, path, error));
-    dt_recorder_note(recorder,
-                     "warning: the history could not go on as it was, and is kept as %s: %s", path,
-                     why);
+    dt_warn(recorder->options.observer,
+            "the history could not go on as it was, and is kept as %s: %s", path, why);
     return DT_OK;
 }
 
