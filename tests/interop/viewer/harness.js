@@ -45,7 +45,7 @@ export async function check(name, body) {
   console.log(`  ${name} (${((Date.now() - started) / 1000).toFixed(1)} s)`);
 }
 
-async function freePort() {
+export async function freePort() {
   const socket = createSocket('udp4').bind(0, '127.0.0.1');
   await once(socket, 'listening');
   const { port } = socket.address();

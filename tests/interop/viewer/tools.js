@@ -1,7 +1,7 @@
 // The viewer's tools and panels. With PICTURES set to a folder, it leaves a screenshot of each there.
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
-import { Site, Viewer, check, start, until, withBrowser } from './harness.js';
+import { Site, Viewer, check, freePort, start, until, withBrowser } from './harness.js';
 
 const WALL = {
   type: 'Feature',
@@ -14,7 +14,9 @@ const near = (actual, expected, tolerance) =>
 
 await withBrowser(async (browser) => {
   writeFileSync('wall.json', JSON.stringify({ type: 'FeatureCollection', features: [WALL] }));
-  const site = await Site.up('site', ['--flat', '64x64', '--detail', 0.5, '--structures', 'wall.json'], 'breach,fluid');
+  const [ours, theirs] = [await freePort(), await freePort()];
+  const linked = (port, other) => ['--listen', port, '--link', `127.0.0.1:${other}`];
+  const site = await Site.up('site', ['--flat', '64x64', '--detail', 0.5, '--structures', 'wall.json', ...linked(ours, theirs)], 'breach,fluid');
   const size = process.env.PICTURES ? { width: 1000, height: 640 } : { width: 560, height: 430 };
   const viewer = await Viewer.open(browser, `${await site.serve()}#at=28,38,0&distance=50&heading=0&pitch=-35`, size);
   const { page } = viewer;
@@ -56,6 +58,9 @@ await withBrowser(async (browser) => {
     await use('fire', [32, 49.9, 2]);
     await until('the wall has a hole', async () => (await features('wall'))[0].triangles);
     assert.equal(site.dtctl('sight', '32,42,2', '32,62,2'), 'clear');
+    await page.keyboard.press('7');
+    await shows('#sight-verdict', /^Clear for (19\.9|20)/);
+    await page.keyboard.press('2');
     assert.match(site.dtctl('sight', '35,42,2', '35,62,2'), /^blocked/);
     await page.selectOption('#tool select', { label: 'United States small arms' });
     await viewer.clickOn(38, 49.9, 2);
@@ -85,18 +90,21 @@ await withBrowser(async (browser) => {
     await until('the mines are back', async () => (await features('mine')).length === 3);
   });
 
-  await check('the site panel names the processes and roles', async () => {
+  await check('the site panel names the processes and roles, and says when a peer agrees', async () => {
     await page.dispatchEvent('#tab-site', 'click');
     const { pid } = JSON.parse(site.dtctl('status', '--json')).processes.breachDTR;
-    await shows('#site', new RegExp(`127.255.255.255:${site.disPort}.*PDUs sent4.*fluidheld here.*breachDTR${pid}`));
+    await shows('#site', new RegExp(`ground silent.*Port${site.disPort}.*PDUs sent4.*fluidheld here.*breachDTR${pid}`));
+    await Site.up('peer', ['--like', site.folder, ...linked(theirs, ours)]);
+    await shows('#site', new RegExp(`127.0.0.1:${theirs}● ground agrees`));
     await picture('site');
     await page.dispatchEvent('#tab-site', 'click');
   });
 
   await check('W drives a simHost vehicle', async () => {
-    start('simHost', '--site', site.folder, '--vehicle', 'm1a1', '--remote', '--at', '10,10', '--heading', 0);
+    start('simHost', '--site', site.folder, '--vehicle', 'dozer', '--remote', '--at', '10,10', '--heading', 0);
     await use('drive');
     await shows('#drive-state', /km\/h/);
+    assert.ok(await page.isVisible('text=Blade down'));
     await page.keyboard.down('w');
     await until('it has gone north', () => viewer.evaluate(({ link }) => link.entities[0].y > 11));
     await page.keyboard.up('w');

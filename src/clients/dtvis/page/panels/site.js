@@ -49,7 +49,7 @@ function peerRows({ terrain, fluid }) {
       return [address, verdict(state === 'in step' || state === 'catching up', `${what} ${words}`)];
     });
   const peers = [...rowsOf(terrain, 'ground'), ...rowsOf(fluid, 'water')];
-  return terrain ? [['Mode', peers.length > 0 ? terrain.mode : `${terrain.mode}, with no peer`], ...peers] : [];
+  return terrain ? [['Mode', terrain.mode], ...(peers.length > 0 ? peers : [['Peers', 'none']])] : [];
 }
 
 /** @param {EntityService | null} service @returns {Child[][]} */
@@ -58,7 +58,8 @@ function disRows(service) {
   const { dis, heard, sent, entities } = service;
   const counters = Object.entries(heard).filter(([name, count]) => ALWAYS_COUNTED.includes(name) || (count > 0 && name !== 'datagrams'));
   return [
-    ['Address', dis.address],
+    ['Address', dis.address.split(':')[0]],
+    ['Port', dis.address.split(':')[1]],
     ['Exercise', `${dis.exercise}${dis.frozen ? ', frozen' : ''}`],
     ['Entities', counted(entities.present)],
     ['PDUs sent', counted(sent.pdus)],

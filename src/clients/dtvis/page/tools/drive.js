@@ -1,4 +1,5 @@
 // Driving a vehicle of `simHost --remote` by the keyboard.
+import { PARAMETER } from '../scene/catalogue.js';
 import { button, checkbox, element, field, numberInput, select, setChoices } from '../ui/dom.js';
 import { repeat } from '../ui/repeat.js';
 import { DEGREE } from '../vector.js';
@@ -49,16 +50,18 @@ class Drive {
   #blade = checkbox();
   #depth = numberInput(0.2, -2, 2);
   #state = element('p', { id: 'drive-state' });
-  #controls;
+  #bladeControls = element('div', { hidden: '' }, field('Blade down', this.#blade), field('Depth (m)', this.#depth));
+  #bridgeControls = element('div', { class: 'row', hidden: '' });
+  #controls = element('div', { hidden: '' });
   #shell;
 
   /** @param {Shell} shell */
   constructor(shell) {
     this.#shell = shell;
+    this.#vehicle.className = 'wide';
     const order = (/** @type {string} */ name) => () => this.#send(name).catch((error) => shell.notify(error.message, true));
-    const orders = element('div', { class: 'row' }, button('Launch bridge', order('launch')), button('Recover', order('recover')));
-    const blade = [field('Blade down', this.#blade), field('Depth (m)', this.#depth)];
-    this.#controls = element('div', { hidden: '' }, field('Vehicle', this.#vehicle), ...blade, orders);
+    this.#bridgeControls.append(button('Launch bridge', order('launch')), button('Recover', order('recover')));
+    this.#controls.append(field('Vehicle', this.#vehicle), this.#bladeControls, this.#bridgeControls);
     this.options = element('div', {}, this.#controls, this.#state);
     addEventListener('blur', () => this.#held.clear());
   }
@@ -94,7 +97,7 @@ class Drive {
     const before = this.#vehicle.value;
     const vehicles = link.entities.filter(({ id }) => ids.includes(id));
     if (`${vehicles.map(({ id }) => id)}` !== `${[...this.#vehicle.options].map(({ value }) => value)}`)
-      setChoices(this.#vehicle, vehicles.map(({ id, marking }) => [id, `${marking} (${id})`]));
+      setChoices(this.#vehicle, vehicles.map(({ id, marking }) => [id, `${marking}, ${id}`]));
     this.#controls.hidden = vehicles.length === 0;
     if (vehicles.length === 0) this.#state.textContent = NONE;
     else if (this.#vehicle.value !== before) this.#board();
@@ -105,6 +108,8 @@ class Drive {
     const { link } = this.#shell;
     const entity = link.entities.find(({ id }) => id === this.#vehicle.value);
     if (!entity) return;
+    this.#bladeControls.hidden = !entity.parts.has(PARAMETER.bladeZ);
+    this.#bridgeControls.hidden = !entity.parts.has(PARAMETER.launcher);
     const speed = speedOf(entity);
     const heading = Math.round(entity.heading + 360) % 360;
     this.#state.textContent = `${Math.round(Math.abs(speed) * 3.6)} km/h, heading ${heading}°`;

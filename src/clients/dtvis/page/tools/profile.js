@@ -46,12 +46,14 @@ export function profileTool(shell) {
     ]);
     draw();
   };
+  const measure = async (/** @type {Point} */ from, /** @type {Point} */ to) => ({ ...(await shell.link.ask('profile', { from, to })), from, to });
+  const { handlers, clearing } = watchedLine(shell, measure, show);
   return {
     id: 'profile',
     label: 'Profile',
     icon: 'M3 4v16h18M3 14l4-5 4 6 4-8 6 5',
     hint: 'Click the two ends of a line. The chart follows the ground as it changes.',
-    options: figures,
-    ...watchedLine(shell, async (from, to) => ({ ...(await shell.link.ask('profile', { from, to })), from, to }), show),
+    options: element('div', {}, figures, element('p', {}, clearing)),
+    ...handlers,
   };
 }

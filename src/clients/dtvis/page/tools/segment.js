@@ -15,10 +15,10 @@ export const apart = (from, to) => Math.hypot(to[0] - from[0], to[1] - from[1]);
 /**
  * @param {Shell} shell
  * @param {(from: Point, to: Point) => Promise<unknown>} drawn
- * @param {() => void} [cleared] when a new line is begun, or the tool is put down
+ * @param {() => void} [begun] when a new line is begun
  * @returns {Required<Pick<Tool, 'click' | 'hover' | 'dropped'>>}
  */
-export function segment(shell, drawn, cleared) {
+export function segment(shell, drawn, begun) {
   /** @type {Point | null} */
   let from = null;
   const begin = (/** @type {Point | null} */ start) => {
@@ -29,7 +29,7 @@ export function segment(shell, drawn, cleared) {
     click(pick) {
       const first = from;
       begin(first ? null : pointOf(pick));
-      return first ? drawn(first, pointOf(pick)) : cleared?.();
+      return first ? drawn(first, pointOf(pick)) : begun?.();
     },
     hover(pick) {
       if (!from || !pick) return;
@@ -40,9 +40,6 @@ export function segment(shell, drawn, cleared) {
         { kind: 'marker', at: to, label: lengthText(apart(from, to)) },
       ]);
     },
-    dropped() {
-      begin(null);
-      cleared?.();
-    },
+    dropped: () => begin(null),
   };
 }

@@ -37,12 +37,13 @@ export function sightTool(shell) {
     shell.overlay.set('sight', sighting ? shapesOf(sighting) : []);
   };
   const heights = () => ({ eye: eye.valueAsNumber, target: target.valueAsNumber });
+  const { handlers, clearing } = watchedLine(shell, (from, to) => shell.link.ask('sight', { from, to, ...heights() }), show);
   return {
     id: 'sight',
     label: 'Sight line',
     icon: 'M2 12s3.5-6 10-6 10 6 10 6-3.5 6-10 6-10-6-10-6zM12 9.5a2.5 2.5 0 1 0 0 5 2.5 2.5 0 0 0 0-5z',
     hint: 'Click the observer’s place, then the target’s. Heights are above the ground.',
-    options: element('div', {}, field('Eye (m)', eye), field('Target (m)', target), verdict),
-    ...watchedLine(shell, (from, to) => shell.link.ask('sight', { from, to, ...heights() }), show),
+    options: element('div', {}, field('Eye (m)', eye), field('Target (m)', target), verdict, clearing),
+    ...handlers,
   };
 }

@@ -1,4 +1,6 @@
-// A line that a tool measures, and measures again as the ground changes.
+// A line that a tool measures, and measures again as the ground changes. It stays while other
+// tools are used, until Escape or its button clears it.
+import { button } from '../ui/dom.js';
 import { repeat } from '../ui/repeat.js';
 import { segment } from './segment.js';
 
@@ -32,5 +34,9 @@ export function watchedLine(shell, measure, show) {
     await again();
     if (own === line) own.stop = repeat(again, AGAIN_MS);
   };
-  return segment(shell, watch, clear);
+  shell.keys.addFilter(({ key, type }) => {
+    if (key === 'Escape' && type === 'keydown') clear();
+    return false;
+  });
+  return { handlers: segment(shell, watch, clear), clearing: button('Clear', clear, { title: 'Escape' }) };
 }
