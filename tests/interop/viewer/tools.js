@@ -20,6 +20,8 @@ await withBrowser(async (browser) => {
   const size = process.env.PICTURES ? { width: 1000, height: 640 } : { width: 560, height: 430 };
   const viewer = await Viewer.open(browser, `${await site.serve()}#at=28,38,0&distance=50&heading=0&pitch=-35`, size);
   const { page } = viewer;
+  // In so small a window the cards cover much of the ground.
+  await page.$$eval('#tool, #tabs', (cards) => cards.forEach((card) => (card.style.pointerEvents = 'none')));
 
   const picture = async (name) => process.env.PICTURES && (await viewer.settle(), page.screenshot({ path: `${process.env.PICTURES}/${name}.png` }));
   const shows = async (selector, pattern) => {
