@@ -4,9 +4,9 @@
 //     make && PATH=$PWD/build/bin:$PATH node tools/demo_picture.mjs docs/demo.png
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { run, start, withBrowser } from '../tests/interop/viewer/harness.js';
+import { Viewer, run, start, withBrowser } from '../tests/interop/viewer/harness.js';
 
-const [out, view = 'at=62,36,0&distance=88&heading=338&pitch=-31'] = process.argv.slice(2);
+const [out, view = 'at=62,34,0&distance=79&heading=354&pitch=-37&filter=-air'] = process.argv.slice(2);
 const folder = mkdtempSync(`${tmpdir()}/dt-picture-`);
 
 /** The address that the demo prints once its scenario has been played. */
@@ -21,9 +21,12 @@ async function addressOf({ lines }) {
 
 await withBrowser(async (browser) => {
   const address = await addressOf(start('dtctl', 'demo', '--stay', '--out', folder));
-  const page = await browser.newPage({ viewport: { width: 1200, height: 660 }, reducedMotion: 'reduce' });
-  await page.goto(`${address}#${view}`);
-  await page.locator('#stage[aria-busy=false]').waitFor({ timeout: 300000 });
-  await page.screenshot({ path: `${folder}/whole.png`, timeout: 300000 });
+  const viewer = await Viewer.open(browser, `${address}#${view}`, { width: 1400, height: 720, dry: true });
+  await viewer.evaluate(({ painter }) => {
+    globalThis.drawn = null;
+    painter.drawNow();
+    painter.redraw = () => {}; // one real frame is slow enough
+  });
+  await viewer.page.screenshot({ path: `${folder}/whole.png` });
   run('pngquant', '--force', '--strip', '--speed', 1, '--nofs', '--output', out, `${folder}/whole.png`);
 }).finally(() => rmSync(folder, { recursive: true }));

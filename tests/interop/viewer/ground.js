@@ -75,10 +75,14 @@ async function poppedPixels(viewer) {
   });
 }
 
-function withoutMorphing(page) {
-  const source = readFileSync(`${process.env.DT_SOURCE}/src/clients/dtvis/page/ground/shaders.js`, 'utf8');
-  const body = source.replace('float slid = ', 'float slid = 0.0 * ');
-  return page.route('**/ground/shaders.js', (route) => route.fulfill({ body, contentType: 'text/javascript' }));
+/** Serves the ground's shader with these of its values multiplied by zero. */
+function without(...names) {
+  let body = readFileSync(`${process.env.DT_SOURCE}/src/clients/dtvis/page/ground/shaders.js`, 'utf8');
+  for (const name of names) {
+    assert.ok(body.includes(`float ${name} = `));
+    body = body.replace(`float ${name} = `, '$&0.0 * ');
+  }
+  return (page) => page.route('**/ground/shaders.js', (route) => route.fulfill({ body, contentType: 'text/javascript' }));
 }
 
 function* viewpoints() {
@@ -123,7 +127,8 @@ await withBrowser(async (browser) => {
   for (let i = 0; i < 12; i++) site.dtctl('edit', '--rect', [X - 40 + 7 * i, Y - 45, X - 37 + 7 * i, Y + 45], '--add', 0.4);
   const address = await site.serve();
 
-  const viewer = await Viewer.open(browser, address, SMALL);
+  // Skirts would hide a crack.
+  const viewer = await Viewer.open(browser, address, { ...SMALL, prepare: without('SKIRT_CELLS') });
   await check('the ground has no cracks, from 12 m to 20 km', async () => {
     for (const view of CRACK_VIEWS) assert.equal(await crackPixels(viewer, view), 0, view);
   });
@@ -131,7 +136,7 @@ await withBrowser(async (browser) => {
   await viewer.close();
 
   await check('both checks fail without the morphing', async () => {
-    const spoilt = await Viewer.open(browser, address, { ...SMALL, prepare: withoutMorphing });
+    const spoilt = await Viewer.open(browser, address, { ...SMALL, prepare: without('SKIRT_CELLS', 'slid') });
     assert.ok((await crackPixels(spoilt, CRACK_VIEWS[3])) > 0);
     assert.ok((await poppedPixels(spoilt)) > 0);
     await spoilt.close();

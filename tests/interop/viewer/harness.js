@@ -82,14 +82,17 @@ export class Site {
 /** Runs in the page. */
 function countInsteadOfDrawing() {
   const gl = WebGL2RenderingContext.prototype;
-  const count = (corners, instances = 1) => {
-    window.drawn.calls++;
-    window.drawn.triangles += (corners / 3) * instances;
-  };
+  const cornersAt = { drawArrays: 2, drawArraysInstanced: 2, drawElements: 1, drawElementsInstanced: 1 };
   window.drawn = { calls: 0, triangles: 0 };
-  gl.drawArrays = gl.drawArraysInstanced = (mode, first, corners, instances) => count(corners, instances);
-  gl.drawElements = gl.drawElementsInstanced = (mode, corners, type, offset, instances) => count(corners, instances);
-  gl.clear = () => {};
+  for (const name of [...Object.keys(cornersAt), 'clear']) {
+    const draw = gl[name];
+    gl[name] = function (...args) {
+      if (!window.drawn) return draw.apply(this, args);
+      if (name === 'clear') return;
+      window.drawn.calls++;
+      window.drawn.triangles += (args[cornersAt[name]] / 3) * (name.endsWith('Instanced') ? args.at(-1) : 1);
+    };
+  }
 }
 
 export class Viewer {
@@ -97,7 +100,7 @@ export class Viewer {
   errors = [];
 
   /** Opens the page, without animation unless `animated`. Software WebGL is slow: keep it small,
-   * or `dry`, which counts in `window.drawn` what would be drawn and draws nothing. */
+   * or `dry`, which counts in `window.drawn` what would be drawn, and draws nothing until that is null. */
   static async open(browser, address, { width = 640, height = 430, animated = false, dry = false, prepare } = {}) {
     const page = await browser.newPage({ viewport: { width, height }, reducedMotion: animated ? 'no-preference' : 'reduce' });
     const viewer = Object.assign(new Viewer(), { page });

@@ -11,7 +11,7 @@ import { clamp } from './vector.js';
 /** While the eye is still and patches are streaming in, the picture is renewed this seldom. */
 const LOADING_FRAME_MS = 400;
 const SLOW_FRAME_MS = 100;
-const LONGEST_REST_MS = 1000;
+const SLOWEST_FRAME_MS = 10000;
 const LOOK_STEP_M = 50;
 
 export class Painter {
@@ -26,6 +26,7 @@ export class Painter {
   #loading = true;
   #planDue = false;
   #timer = 0;
+  #tookMs = 0;
   #restsUntilMs = 0;
   #lookedAt = [Infinity, Infinity];
   #calm = matchMedia('(prefers-reduced-motion: reduce)');
@@ -89,9 +90,12 @@ export class Painter {
   /** Where a frame is slow, as without a GPU, the page rests for as long again, to hear the user
    * and the site. @param {number} startMs */
   #timeFrame(startMs) {
+    const rest = () => (this.#restsUntilMs = this.#tookMs > SLOW_FRAME_MS ? startMs + 2 * this.#tookMs : 0);
+    // News may be heard before the frame has been timed, so the last one's time stands in.
+    rest();
     setTimeout(() => {
-      const tookMs = Math.min(performance.now() - startMs, LONGEST_REST_MS);
-      if (tookMs > SLOW_FRAME_MS) this.#restsUntilMs = performance.now() + tookMs;
+      this.#tookMs = Math.min(performance.now() - startMs, SLOWEST_FRAME_MS);
+      rest();
     });
   }
 

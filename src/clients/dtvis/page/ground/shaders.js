@@ -13,7 +13,6 @@ uniform vec2 eyePost;    // the detail post nearest to the eye
 uniform vec3 eyeRest;    // from that post to the eye; z from the datum
 uniform vec2 lastPost;   // the extent's north-east corner, in detail posts
 uniform float spacing, reach, clearance, floorZ;
-uniform bool skirted;
 
 in vec3 vertex;  // column, row, and 1 at the foot of a skirt
 in vec4 chunk;   // its first detail post; detail posts to a cell; how far it has yet to grow
@@ -25,6 +24,7 @@ centroid out vec4 texel; // never beyond the slot, even in a pixel that is partl
 centroid out float blend, drop;
 
 const float CELLS = ${CHUNK_CELLS}.0;
+const float SKIRT_CELLS = 2.0;
 
 // Whole numbers until the last step, so that chunks which share a vertex agree on every bit.
 vec2 placeOf(vec2 post) { return (post - eyePost) * spacing - eyeRest.xy; }
@@ -49,7 +49,7 @@ void main() {
 
   vec2 post = min(chunk.xy + cell * posts, lastPost);
   bool onRim = any(equal(post, vec2(0.0))) || any(equal(post, lastPost));
-  drop = vertex.z * (onRim ? z - floorZ : skirted ? 4.0 * posts * spacing : 0.0);
+  drop = vertex.z * (onRim ? z - floorZ : SKIRT_CELLS * posts * spacing);
   offset = vec3(placeOf(post), z - drop - eyeRest.z);
 
   vec2 within = (post - chunk.xy) / posts * stride;

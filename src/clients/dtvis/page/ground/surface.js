@@ -17,7 +17,7 @@ import { FRAGMENT, NOISE_PERIOD_M, VERTEX } from './shaders.js';
 const STILL_M_S = 0.05;
 
 /** A grid, and a skirt that hangs from its edges. The skirt is the plinth at the terrain's rim.
- * Elsewhere it has no height, but while patches are on their way, when it covers the gaps. */
+ * Elsewhere it is hidden, but for the moments when one patch has come or changed before the next. */
 function chunkMesh() {
   const n = CHUNK_CELLS;
   const vertices = [];
@@ -81,8 +81,7 @@ export class Surface {
       this.#batch.add([chunk.column, chunk.row, 2 ** chunk.grade, toGrow, ...texelOf(chunk, square), ...inParent]);
       growing ||= toGrow > 0;
     }
-    const skirted = Number(growing || plan.awaited > 0 || plan.stinted);
-    this.#program.use({ ...frame.uniforms, ...uniformsOf(frame), skirted, shadowed: Number(sunView !== null), ...(sunView && { sunView }) });
+    this.#program.use({ ...frame.uniforms, ...uniformsOf(frame), shadowed: Number(sunView !== null), ...(sunView && { sunView }) });
     this.#batch.flush();
 
     const flows = (/** @type {Chunk} */ { square }) => square.flow.some(({ low, high }) => Math.max(high, -low) > STILL_M_S);
