@@ -12,7 +12,7 @@
 extern "C" {
 #endif
 
-#define DT_BRIDGE_KIND 40    /* of record */
+#define DT_BRIDGE_KIND 40     /* of record */
 #define DT_SPAN_LENGTH_M 19.2 /* of an AVLB's bridge; no span is longer */
 #define DT_BRIDGE_MAX_SECTIONS 128
 

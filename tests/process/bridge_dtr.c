@@ -163,13 +163,14 @@ TEST(a_tank_on_a_bridge_leaves_no_ruts_and_no_wake_and_sets_off_no_mine_beneath_
     dt_terrain_log_off(terrain);
 }
 
-TEST(a_ribbon_bridge_sinks_under_a_tank_makes_ripples_and_then_rests)
+TEST(a_ribbon_bridge_sinks_under_a_tank_and_makes_ripples)
 {
     int port = site_init("s", "--flat 100x60");
     RUN("dtctl up s --dtr bridge,fluid && dtctl edit s --rect 20,0,80,60 --add -4");
     RUN("dtctl water s --at 50,30 --level -0.5 && dtctl bridges s ribbon --from 16,30 --to 84,30");
     dt_terrain *terrain = site_terrain("s"), *fluid = site_fluid("s");
     CHECK_NEAR(standing(terrain, 50, 30), 0.4, 0.001);
+    CHECK_EQ(site_counter("s", "bridgeDTR", "sections rewritten"), 0);
     drive_report(port, (driven){49, 30, .east_mps = 0.5});
     EVENTUALLY(20, standing(terrain, 50, 30) < 0.15);
     CHECK(standing(terrain, 57, 30) < 0.3 && standing(terrain, 23, 30) > 0.3);

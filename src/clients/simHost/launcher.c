@@ -79,6 +79,11 @@ static dt_vector ahead_of(const carrier *on, double beyond_m)
                        motion->position.y + reach_m * cos(heading), motion->position.z};
 }
 
+static bool is_dead(const carrier *on)
+{
+    return on->vehicle->drowned || on->vehicle->damage == DT_DAMAGE_DESTROYED;
+}
+
 static void prepare_request(launcher *l, const carrier *on, dt_attach_action action)
 {
     l->request = (dt_attach){on->id, (uint16_t)(l->request.number + 1), action,
@@ -93,15 +98,24 @@ static void start_asking(launcher *l, const carrier *on)
     l->give_up_at_s = l->ask_at_s + PATIENCE_S;
 }
 
+static const char *hitch_in(const launcher *l, const carrier *on, bool launching)
+{
+    if (is_dead(on))
+        return "it is out of action";
+    if (l->phase != IDLE)
+        return "the launcher is at work";
+    if (fabs(on->vehicle->speed_m_s) > STILL_M_S)
+        return "stop first";
+    if (launching != l->carries)
+        return launching ? "it carries no bridge" : "it carries a bridge already";
+    return NULL;
+}
+
 static dt_status take_order(void *self, const carrier *on, dt_order order, dt_error *error)
 {
     launcher *l = self;
     bool launching = order == DT_ORDER_LAUNCH;
-    const char *hitch = l->phase != IDLE                           ? "the launcher is at work"
-                        : fabs(on->vehicle->speed_m_s) > STILL_M_S ? "stop first"
-                        : launching == l->carries                  ? NULL
-                        : launching                                ? "it carries no bridge"
-                                                                   : "it carries a bridge already";
+    const char *hitch = hitch_in(l, on, launching);
     if (hitch)
         return dt_fail(error, DT_INVALID, "cannot %s: %s", launching ? "launch" : "recover", hitch);
     prepare_request(l, on, launching ? DT_ATTACH_LAUNCH : DT_ATTACH_RECOVER);
@@ -198,6 +212,10 @@ static dt_status step(void *self, const carrier *on, double seconds, equipment_r
 {
     launcher *l = self;
     double share = seconds / l->cycle_s;
+    if (is_dead(on) && (l->phase == UNFOLDING || l->phase == FOLDING)) {
+        l->phase = IDLE;
+        dt_error_set(&l->failure, "it was put out of action with its launcher at work");
+    }
     if (l->phase == UNFOLDING && (l->unfolded = fmin(1, l->unfolded + share)) == 1)
         start_asking(l, on);
     if (l->phase == FOLDING) {
