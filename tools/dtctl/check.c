@@ -71,9 +71,24 @@ static dt_status ask_owner(const program *owner, const char *path, dt_buffer *me
     return status;
 }
 
+static const program viewer = {"dtvis", "vis.cfg", "VIS_CONFIG_FILE", false};
+
+/* The program that reads such a file, or NULL. The report's vis.cfg has no heading. */
+static const program *owner_of(const char *path, const char *heading)
+{
+    for (const program *each = known_programs; each->name; each++)
+        if (dt_name_equal(each->heading, heading))
+            return each;
+    if (dt_name_equal(heading, "HEURISTIC_FLUID_MODEL_CONFIG_FILE"))
+        return program_named("fluidDTR");
+    const char *slash = strrchr(path, '/');
+    bool is_named_so = strcmp(slash ? slash + 1 : path, viewer.config) == 0;
+    return is_named_so || dt_name_equal(heading, viewer.heading) ? &viewer : NULL;
+}
+
 static dt_status refuse_unknown(const char *path, const char *heading, dt_error *error)
 {
-    char known[512] = "DTDB_CONFIG_FILE, DIG_TOOL_CONFIG";
+    char known[512] = "DTDB_CONFIG_FILE, DIG_TOOL_CONFIG, VIS_CONFIG_FILE";
     dt_buffer list = dt_buffer_over(known, sizeof known);
     list.size = strlen(known);
     for (const program *each = known_programs; each->name; each++)
@@ -88,13 +103,9 @@ dt_status check_file(const char *path, dt_buffer *messages, dt_error *error)
 {
     settings file;
     DT_TRY(settings_open(&file, path, error));
-    const program *owner = known_programs;
-    while (owner->name && !dt_name_equal(owner->heading, file.heading))
-        owner++;
-    if (dt_name_equal(file.heading, "HEURISTIC_FLUID_MODEL_CONFIG_FILE"))
-        owner = program_named("fluidDTR");
+    const program *owner = owner_of(path, file.heading);
     dt_status status;
-    if (owner->name)
+    if (owner)
         status = ask_owner(owner, path, messages, error);
     else if (dt_name_equal(file.heading, "DTDB_CONFIG_FILE"))
         status = check_database(path, messages);
