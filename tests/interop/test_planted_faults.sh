@@ -13,7 +13,7 @@ compile -c "$DT_SOURCE"/tests/sim/{storm,world,flat,fake_disk}.c \
 
 # storms [FILE.c]
 storms() {
-    compile -pthread -o storms ./*.o "$@" "$DT_BUILD"/lib/lib{dtservice,dtclient,dtdb,dtutil}.a -lm
+    compile -pthread -o storms ./*.o "$@" "$DT_BUILD"/obj/lib{dtservice,dtclient,dtdb,dtutil}.a -lm
     ./storms storms_1_to_250 >verdict
 }
 
