@@ -6,6 +6,7 @@
 # make fallback   the same with POSIX calls alone and no vector code
 # make lint       clang-format, clang-tidy, shellcheck, ESLint, tsc
 # make interop    checks against outside programs and real files; ONLY=word picks scripts
+# make fuzz       libFuzzer on each parser, for FUZZ_SECONDS (300) each; ONLY=word picks targets
 # make bench      timings beside their baselines; ONLY=word picks programs
 
 BUILD     ?= build
@@ -27,7 +28,7 @@ library = $(BUILD)/obj/lib$(1).a
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all demo test sanitize fallback lint format interop bench clean
+.PHONY: all demo test sanitize fallback lint format interop fuzz run-fuzz bench clean
 
 # Our own programs link these, in this order, with their private functions. libdtservice is the
 # daemons' own, and libdtutil everyone's. package.mk makes the public libraries of them.
@@ -71,11 +72,14 @@ $(foreach file,$(wildcard tools/bench/*.c), \
         $(call sources,tools/bench/support))))
 $(foreach file,$(wildcard tests/interop/*.c), \
     $(eval $(call program,interop/$(basename $(notdir $(file))),$(file))))
-$(eval $(call program,tests/run,$(call sources,tests/support tests/unit tests/sim tests/process)))
+TESTS := $(call sources,tests/support tests/unit tests/sim tests/process tests/fuzz) \
+         $(patsubst %,src/clients/dtvis/%.c,guard http posts sha1 websocket) \
+         $(patsubst %,src/clients/dtcigi/%.c,answer generator packets scene)
+$(eval $(call program,tests/run,$(filter-out tests/fuzz/driver.c,$(TESTS))))
+$(eval $(call program,tests/fuzz,$(filter-out tests/support/runner.c,$(TESTS))))
 
 $(BUILD)/bench/many_sites: $(call objects,tests/sim/world.c tests/sim/fake_disk.c)
 $(BUILD)/bench/viewer: $(call objects,tests/support/browser.c)
-$(BUILD)/tests/run: $(call objects,$(patsubst %,src/clients/dtvis/%.c,guard http posts sha1 websocket))
 
 all: $(filter $(BUILD)/bin/%,$(PROGRAMS))
 
@@ -126,6 +130,14 @@ fallback:
 interop: all $(filter $(BUILD)/interop/%,$(PROGRAMS))
 	@$(WITH_PROGRAMS) bash tests/interop/run.sh $(ONLY)
 
+fuzz:
+	@$(MAKE) --no-print-directory run-fuzz BUILD=$(BUILD)/fuzz CC=clang \
+	    CFLAGS="-O1 -g $(SANITIZERS) -fsanitize=fuzzer-no-link"
+
+$(BUILD)/tests/fuzz: LDFLAGS += -fsanitize=fuzzer
+run-fuzz: $(BUILD)/bin/terrainServ $(BUILD)/tests/fuzz
+	@$(WITH_PROGRAMS) bash tests/fuzz/run.sh $(ONLY)
+
 BENCHMARKS := $(filter $(BUILD)/bench/%,$(PROGRAMS))
 bench: all $(BENCHMARKS)
 	@for program in $(BENCHMARKS); do \
@@ -138,7 +150,7 @@ $(BUILD)/tidy/%.ok: %.c $(BUILD)/obj/%.o .clang-tidy
 	@clang-tidy --quiet $< -- $(LANGUAGE) $(INCLUDES) -Itests >$@.log 2>&1 || { cat $@.log; false; }
 	@touch $@
 
-SCRIPTS := $(wildcard .ci/run tools/*.sh tools/*/*sh tests/interop/*.sh tests/interop/*/*.sh)
+SCRIPTS := $(wildcard .ci/run tools/*.sh tools/*/*sh tests/*/*.sh tests/interop/*/*.sh)
 NODE_MODULES := tests/interop/node_modules
 $(NODE_MODULES): tests/interop/package-lock.json
 	cd $(@D) && npm ci --no-audit --no-fund --silent

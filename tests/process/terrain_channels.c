@@ -1,13 +1,16 @@
 /* The terrain service's channels, through a real daemon. */
 #include "support/daemon.h"
+#include "support/fuzz.h"
 
 #include "services/channel/ground_protocol.h"
 #include "services/channel/update_codec.h"
 #include "services/client/connection.h"
+#include "services/ground/ground.h"
 #include "util/hash.h"
 #include "util/rect.h"
 
 #include <poll.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -123,6 +126,61 @@ TEST(the_daemon_outlives_mutated_requests)
     dt_terrain_log_off(terrain);
     CHECK_EQ(stop(d.pid, SIGTERM), 0);
 }
+
+static dt_terrain *fuzzed;
+
+/* In a thread of this process, where the fuzzer sees what it does. */
+static void *serve(void *unused)
+{
+    const dt_ground_kind kind = {.service = {"terrainServ", "", "TSERV_CONFIG_FILE", "tservHz"},
+                                 .wire_service = 1,
+                                 .state_folder = "state",
+                                 .pace_setting = "repairBytesPerSecond",
+                                 .bytes_per_second =
+                                     dt_replica_options_default().repair_bytes_per_second};
+    char name[] = "terrainServ", path[] = "d/tserv.cfg";
+    CHECK_EQ(dt_ground_main(&kind, 2, (char *[]){name, path, NULL}), 0);
+    return unused;
+}
+
+static void seed_requests(void)
+{
+    test_daemon d = daemon_configure("d", "stateFolder none");
+    pthread_t thread;
+    CHECK(pthread_create(&thread, NULL, serve, NULL) == 0 && pthread_detach(thread) == 0);
+    fuzzed = daemon_log_on(&d, "fuzz");
+    uint64_t random = test_seed();
+    const uint8_t types[] = {DT_ASK_QUERY, DT_ASK_WRITE, DT_ASK_ROLE_CLAIM, DT_ASK_ROLE_RELEASE};
+    for (size_t i = 0; i < DT_COUNT(types); i++) {
+        dt_buffer body = {0};
+        put_a_fair_request(&body, types[i], &random);
+        fuzz_seed_of_kind(types[i], body.data, body.size);
+        dt_buffer_free(&body);
+    }
+}
+
+static dt_status ask(uint32_t type, const uint8_t *bytes, size_t size)
+{
+    dt_client *client = dt_terrain_client(fuzzed);
+    dt_buffer body;
+    CHECK_OK(dt_connection_begin(client, DT_UPDATE, &body, &test_error));
+    dt_put(&body, bytes, size);
+    return dt_connection_finish(client, DT_UPDATE, type, &body, NULL, &test_error);
+}
+
+/* Saving and restoring are left out, since they would name any file on the machine. */
+static bool try_request(const uint8_t *bytes, size_t size)
+{
+    if (size == 0 || bytes[0] >= DT_ASK_SAVE)
+        return false;
+    dt_status status = ask(bytes[0], bytes + 1, size - 1);
+    CHECK(status != DT_GONE && status != DT_TIMEOUT);
+    if (status == DT_OK && bytes[0] == DT_ASK_WRITE)
+        CHECK_OK(ask(DT_ASK_RESET, &(uint8_t){false}, 1));
+    return status == DT_OK;
+}
+
+FUZZ(requests, seed_requests, try_request)
 
 TEST(a_request_id_and_an_event_key_each_count_once)
 {

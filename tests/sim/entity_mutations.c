@@ -2,6 +2,7 @@
  * Where the real captures are at hand, their PDUs are damaged too. */
 #include "services/dis/frame.h"
 #include "services/entity/ghosts.h"
+#include "support/fuzz.h"
 #include "support/pdus.h"
 #include "support/shell.h"
 #include "util/hash.h"
@@ -86,6 +87,19 @@ static void damage(uint64_t *random, uint8_t *bytes, size_t size)
     }
 }
 
+static void hear(trial *t, dt_pdu datagram)
+{
+    for (dt_pdu pdu; datagram.size > 0;) {
+        bool good = dt_pdu_next(&datagram, &pdu) == DT_PDU_GOOD;
+        if (good)
+            use(t, pdu);
+        t->good += good;
+        t->bad += !good;
+    }
+    t->now_s += 0.05;
+    dt_ghosts_expire(&t->ghosts, t->now_s);
+}
+
 static dt_status try_mutations(void *context, const dt_packet *packet)
 {
     trial *t = context;
@@ -96,25 +110,33 @@ static dt_status try_mutations(void *context, const dt_packet *packet)
         CHECK(bytes);
         memcpy(bytes, packet->bytes, size);
         damage(&t->random, bytes, size);
-        for (dt_pdu rest = {bytes, size}, pdu; rest.size > 0;) {
-            bool good = dt_pdu_next(&rest, &pdu) == DT_PDU_GOOD;
-            if (good)
-                use(t, pdu);
-            t->good += good;
-            t->bad += !good;
-        }
+        hear(t, (dt_pdu){bytes, size});
         free(bytes);
-        t->now_s += 0.05;
-        dt_ghosts_expire(&t->ghosts, t->now_s);
     }
     return DT_OK;
 }
 
-TEST(damaged_pdus_are_dropped_or_give_finite_numbers)
+static trial begin_trial(void)
 {
     trial t = {
         .ghosts = {.rules = {DT_HERMITE, 50, 12, 14}}, .random = test_seed(), .rounds = 4000};
     CHECK_OK(dt_frame_open(&(dt_frame_spec){0}, &t.frame, &test_error));
+    return t;
+}
+
+static void end_trial(trial *t)
+{
+    dt_ghosts_free(&t->ghosts);
+    dt_frame_close(t->frame);
+    dt_buffer_free(&t->answer);
+}
+
+enum {
+    KINDS = 6
+};
+
+static void make_seeds(test_pdu made[KINDS])
+{
     test_state moving = {1,
                          7,
                          .algorithm = 8,
@@ -124,13 +146,21 @@ TEST(damaged_pdus_are_dropped_or_give_finite_numbers)
                          {1, 1, 1},
                          {0.1, 0.1, 0.1},
                          "ELEVEN CHAR"};
-    test_pdu seeds[] = {
+    test_pdu seeds[KINDS] = {
         state_pdu(moving),   update_pdu(moving),  detonation_pdu(1, moving.position),
         blank_pdu(7, 2, 96), blank_pdu(5, 4, 60), blank_pdu(6, 20, 96)};
     add_part(&seeds[0], 4107, 1);
     add_part(&seeds[0], 4108, 1);
     add_part(&seeds[1], 4429, 1);
     bundle(&seeds[0], &seeds[2]);
+    memcpy(made, seeds, sizeof seeds);
+}
+
+TEST(damaged_pdus_are_dropped_or_give_finite_numbers)
+{
+    trial t = begin_trial();
+    test_pdu seeds[KINDS];
+    make_seeds(seeds);
     for (size_t i = 0; i < DT_COUNT(seeds); i++)
         try_mutations(&t, &(dt_packet){.bytes = seeds[i].bytes, .size = seeds[i].size});
 
@@ -144,7 +174,25 @@ TEST(damaged_pdus_are_dropped_or_give_finite_numbers)
             CHECK_OK(dt_pcap_read(path, try_mutations, &t, &counts, &test_error));
     }
     CHECK(t.good > 10000 && t.bad > 3000);
-    dt_ghosts_free(&t.ghosts);
-    dt_frame_close(t.frame);
-    dt_buffer_free(&t.answer);
+    end_trial(&t);
 }
+
+static void seed_datagrams(void)
+{
+    test_pdu seeds[KINDS];
+    make_seeds(seeds);
+    for (size_t i = 0; i < KINDS; i++)
+        fuzz_seed(seeds[i].bytes, seeds[i].size);
+}
+
+/* Twice, so that the second is smoothed against the first. */
+static bool try_datagram(const uint8_t *bytes, size_t size)
+{
+    trial t = begin_trial();
+    hear(&t, (dt_pdu){bytes, size});
+    hear(&t, (dt_pdu){bytes, size});
+    end_trial(&t);
+    return t.bad == 0;
+}
+
+FUZZ(dis_entities, seed_datagrams, try_datagram)

@@ -1,6 +1,7 @@
 /* Histories of simulated sites, in real files. What a past must be is the digest that was taken of
  * the live ground at the time. */
 #include "sim/flat.h"
+#include "support/fuzz.h"
 
 #include "services/history/internal.h"
 #include "services/recorder/recorder.h"
@@ -531,20 +532,13 @@ static dt_status read_with_sound_checksums(const char *path)
 {
     dt_buffer file = {0};
     CHECK_OK(dt_file_read(path, SIZE_MAX, &file, &test_error));
-    size_t size = file.size;
-    for (size_t at = DT_SEAL_AT + 1 + DT_ENTRY_FRAME_BYTES; at <= size;
-         at = file.size + DT_ENTRY_FRAME_BYTES) {
-        file.size = at + dt_load_be32(file.data + at - DT_ENTRY_FRAME_BYTES);
-        if (file.size <= size)
-            dt_entry_end(&file, at);
-    }
-    remove(path);
-    CHECK_OK(dt_file_write(path, file.data, size, &test_error));
+    fuzz_seal_entries(file.data, file.size, DT_SEAL_AT + 1);
+    fuzz_file(path, file.data, file.size);
     dt_buffer_free(&file);
     return read_through(path);
 }
 
-TEST(a_mutated_history_is_read_or_refused_by_name)
+static void save_a_history(void)
 {
     diary *d = lone_site();
     for (int i = 0; i < 6; i++)
@@ -553,7 +547,25 @@ TEST(a_mutated_history_is_read_or_refused_by_name)
     review r = open_review(d->path);
     CHECK_OK(dt_history_save(r.history, "saved.dth", &test_error));
     close_review(r);
-    mutate_and_read("saved.dth", 200, read_through);
-    mutate_and_read("saved.dth", 1000, read_with_sound_checksums);
     free_world(d->site->world);
 }
+
+TEST(a_mutated_history_is_read_or_refused_by_name)
+{
+    save_a_history();
+    mutate_and_read("saved.dth", 200, read_through);
+    mutate_and_read("saved.dth", 1000, read_with_sound_checksums);
+}
+
+static void seed_history(void)
+{
+    save_a_history();
+    fuzz_seed_file("saved.dth");
+}
+
+static bool try_history(const uint8_t *bytes, size_t size)
+{
+    return read_with_sound_checksums(fuzz_file("input", bytes, size)) == DT_OK;
+}
+
+FUZZ(history, seed_history, try_history)

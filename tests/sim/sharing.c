@@ -1,5 +1,6 @@
 /* Sites that share one ground, case by case. */
 #include "sim/flat.h"
+#include "support/fuzz.h"
 
 #include "services/replica/internal.h"
 #include "support/check.h"
@@ -333,6 +334,22 @@ TEST(a_newer_protocol_is_refused_by_name)
     sim_free(world);
 }
 
+/* To the site that its header does not name as the writer, with a true checksum. */
+static void deliver_sealed(sim_world *world, uint8_t *bytes, size_t size)
+{
+    seal(bytes, size);
+    size_t to = dt_load_be64(bytes + 16) == world->sites[0].options.writer;
+    deliver(&world->sites[to], world->sites[!to].address, bytes, size);
+}
+
+static void check_restarts_the_same(sim_site *site)
+{
+    uint64_t digest = flat_digest(site, DTDB_WHOLE_GROUND);
+    sim_kill(site);
+    sim_start(site);
+    CHECK(flat_digest(site, DTDB_WHOLE_GROUND) == digest);
+}
+
 /* With a true checksum the mutations reach every parser. Whatever the sites then make of them must
  * still be a ground that loads from their disks. */
 TEST(mutated_pdus_leave_a_ground_that_restarts_the_same)
@@ -347,20 +364,43 @@ TEST(mutated_pdus_leave_a_ground_that_restarts_the_same)
             bytes[44 + dt_random_below(&world->random, within)] ^= 1U
                                                                    << dt_random(&world->random) % 8;
         }
-        seal(bytes, size);
-        size_t to = dt_load_be64(bytes + 16) == world->sites[0].options.writer;
-        deliver(&world->sites[to], world->sites[!to].address, bytes, size);
+        deliver_sealed(world, bytes, size);
         if (i % 500 == 0)
             sim_run(world, 20 * DT_MS);
     }
-    for (size_t i = 0; i < 2; i++) {
-        uint64_t digest = flat_digest(&world->sites[i], DTDB_WHOLE_GROUND);
-        sim_kill(&world->sites[i]);
-        sim_start(&world->sites[i]);
-        CHECK(flat_digest(&world->sites[i], DTDB_WHOLE_GROUND) == digest);
-    }
+    check_restarts_the_same(&world->sites[0]);
+    check_restarts_the_same(&world->sites[1]);
     sim_free(world);
 }
+
+static void seed_terrain_pdus(void)
+{
+    sim_free(tapped_world());
+    for (size_t i = 0; i < tap.count; i++)
+        fuzz_seed(tap.bytes[i], tap.sizes[i]);
+}
+
+/* The world has the tapped one's seed, so its sites have the same names. */
+static bool try_terrain_pdu(const uint8_t *bytes, size_t size)
+{
+    uint8_t copy[DT_MAX_PDU_BYTES];
+    if (size < 48 || size > sizeof copy)
+        return false;
+    sim_world *world = sim_create(test_seed(), 2, SIM_STAR, flat_spec());
+    sim_start_all(world);
+    sim_run(world, 50 * DT_MS);
+    deliver_sealed(world, memcpy(copy, bytes, size), size);
+    sim_run(world, 50 * DT_MS);
+    bool heard = true;
+    for (sim_site *site = world->sites; site < world->sites + 2; site++) {
+        heard &= strstr(sim_status(site), "\"from_strangers\":0,\"damaged\":0,") != NULL;
+        check_restarts_the_same(site);
+    }
+    sim_free(world);
+    return heard;
+}
+
+FUZZ(replication, seed_terrain_pdus, try_terrain_pdu)
 
 /* ---- Costs and limits ---- */
 

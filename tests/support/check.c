@@ -3,7 +3,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 dt_error test_error;
 
@@ -38,7 +37,7 @@ void test_fail(const char *file, int line, const char *format, ...)
         fprintf(stderr, "at %s\n", context);
     if (seeded)
         fprintf(stderr, "with DT_SEED=%llu\n", (unsigned long long)test_seed());
-    _exit(1);
+    test_end_in_failure();
 }
 
 void check_text(const char *file, int line, const char *actual, const char *expected, bool whole)

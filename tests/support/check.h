@@ -11,7 +11,10 @@
 #include <stdint.h>
 #include <string.h>
 
+/* The runner supplies these two. */
 void test_register(const char *file, const char *name, void (*run)(void));
+_Noreturn void test_end_in_failure(void);
+
 _Noreturn void test_fail(const char *file, int line, const char *format, ...) DT_PRINTF(3, 4);
 
 #define TEST(name)                                                                                 \

@@ -41,6 +41,11 @@ void test_register(const char *file, const char *name, void (*run)(void))
     tests[test_count++] = (test){file, name, run};
 }
 
+_Noreturn void test_end_in_failure(void)
+{
+    _exit(1);
+}
+
 static void note_interrupt(int signal_number)
 {
     interrupted = signal_number;

@@ -1,4 +1,5 @@
 /* Files of every format, cut and mutated. Run it under `make sanitize`, and with other DT_SEEDs. */
+#include "support/fuzz.h"
 #include "support/specimens.h"
 
 #include "util/checksum.h"
@@ -15,6 +16,33 @@ typedef struct specimen {
     const char *path, *damaged;
     bool is_text; /* so a cut may leave a sound, shorter file */
 } specimen;
+
+static const specimen specimens[] = {{.path = "lzw.tif"},
+                                     {.path = "deflate.tif"},
+                                     {.path = "packbits.tif"},
+                                     {.path = "ours.tif"},
+                                     {.path = "woven.png"},
+                                     {.path = "ours.png"},
+                                     {.path = "a.dt0"},
+                                     {.path = "a.pgm"},
+                                     {.path = "esri.bil"},
+                                     {.path = "ours.r16"},
+                                     {.path = "ours.dtg"},
+                                     {.path = "N00E000.hgt"},
+                                     {"text.pgm", NULL, true},
+                                     {"ours.asc", NULL, true},
+                                     {"ours.xyz", NULL, true},
+                                     {"ours.data", NULL, true},
+                                     {"a.pgm", "a.wld", true},
+                                     {"esri.bil", "esri.hdr", true},
+                                     {"ours.r16", "ours.r16.hdr", true},
+                                     {"ours.asc", "ours.prj", true},
+                                     {"ours.png", "ours.png.aux.xml", true}};
+
+static const char *spoilt_file(const specimen *it)
+{
+    return it->damaged ? it->damaged : it->path;
+}
 
 static double ground(double x, double y)
 {
@@ -114,10 +142,7 @@ static void mend_checksums(dt_buffer *file)
 /* It gives an error that names the file, or else terrain that a database could use. */
 static dt_status try_with(const specimen *it, const void *bytes, size_t size)
 {
-    const char *path = it->damaged ? it->damaged : it->path;
-    CHECK(remove(path) == 0); /* a file that is overwritten is flushed to the disk, which is slow */
-    FILE *file = fopen(path, "wb");
-    CHECK(file && fwrite(bytes, 1, size, file) == size && fclose(file) == 0);
+    fuzz_file(spoilt_file(it), bytes, size);
     dtdb_raster ready;
     dt_status status = dtdb_raster_import(&it->path, 1, NULL, NULL, &ready, &test_error);
     if (status != DT_OK) {
@@ -135,32 +160,11 @@ static dt_status try_with(const specimen *it, const void *bytes, size_t size)
 
 TEST(cut_or_mutated_file_of_any_format_gives_an_error_or_sound_terrain)
 {
-    static const specimen specimens[] = {{.path = "lzw.tif"},
-                                         {.path = "deflate.tif"},
-                                         {.path = "packbits.tif"},
-                                         {.path = "ours.tif"},
-                                         {.path = "woven.png"},
-                                         {.path = "ours.png"},
-                                         {.path = "a.dt0"},
-                                         {.path = "a.pgm"},
-                                         {.path = "esri.bil"},
-                                         {.path = "ours.r16"},
-                                         {.path = "ours.dtg"},
-                                         {.path = "N00E000.hgt"},
-                                         {"text.pgm", NULL, true},
-                                         {"ours.asc", NULL, true},
-                                         {"ours.xyz", NULL, true},
-                                         {"ours.data", NULL, true},
-                                         {"a.pgm", "a.wld", true},
-                                         {"esri.bil", "esri.hdr", true},
-                                         {"ours.r16", "ours.r16.hdr", true},
-                                         {"ours.asc", "ours.prj", true},
-                                         {"ours.png", "ours.png.aux.xml", true}};
     make_specimens();
     uint64_t random = test_seed();
     for (const specimen *it = specimens; it < specimens + DT_COUNT(specimens); it++) {
         dt_buffer sound = {0}, copy = {0};
-        CHECK_OK(dt_file_read(it->damaged ? it->damaged : it->path, 1 << 22, &sound, &test_error));
+        CHECK_OK(dt_file_read(spoilt_file(it), 1 << 22, &sound, &test_error));
         int rarely = sound.size > 1 << 20 ? 60 : 1;
         for (int i = 0; i < CUTS; i += rarely) {
             size_t size = i == 0 ? sound.size - 1 : dt_random_below(&random, (uint32_t)sound.size);
@@ -181,3 +185,32 @@ TEST(cut_or_mutated_file_of_any_format_gives_an_error_or_sound_terrain)
         dt_buffer_free(&copy);
     }
 }
+
+static dt_buffer sound_files[DT_COUNT(specimens)];
+
+static void seed_specimens(void)
+{
+    make_specimens();
+    for (size_t i = 0; i < DT_COUNT(specimens); i++) {
+        dt_buffer *sound = &sound_files[i];
+        CHECK_OK(dt_file_read(spoilt_file(&specimens[i]), SIZE_MAX, sound, &test_error));
+        if (sound->size < 1 << 20) /* an SRTM tile has nothing to parse, and would slow the rest */
+            fuzz_seed_of_kind((uint8_t)i, sound->data, sound->size);
+    }
+}
+
+static bool try_specimen(const uint8_t *bytes, size_t size)
+{
+    if (size < 5 || bytes[0] >= DT_COUNT(specimens))
+        return false;
+    const specimen *it = &specimens[bytes[0]];
+    dt_buffer copy = {0};
+    dt_put(&copy, bytes + 1, size - 1);
+    mend_checksums(&copy);
+    dt_status status = try_with(it, copy.data, copy.size);
+    dt_buffer_free(&copy);
+    fuzz_file(spoilt_file(it), sound_files[bytes[0]].data, sound_files[bytes[0]].size);
+    return status == DT_OK;
+}
+
+FUZZ(terrain_files, seed_specimens, try_specimen)

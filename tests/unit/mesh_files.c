@@ -1,5 +1,6 @@
 /* Meshes out and in. The OBJ text is parsed here, so the check of the error owes nothing to our
  * reader; the OpenFlight files are built from the specification's offsets. */
+#include "support/fuzz.h"
 #include "support/grids.h"
 #include "support/mutation.h"
 #include "util/endian.h"
@@ -360,14 +361,34 @@ static dt_status import_a_corner(const char *path)
     return status;
 }
 
-TEST(a_cut_or_mutated_mesh_is_read_or_refused_with_its_name)
+static const char *const meshes[] = {"a.flt", "a.gltf", "a.obj", "b.glb", "b.gltf"};
+
+static void write_meshes(void)
 {
     write_flight("part.flt");
     write_foreign_gltf("");
     write_text("a.obj", "%s", concave_obj);
     write_mesh(grid_of(noise, 0, 0, 1, 4, 4), "b.glb", 0);
     write_mesh(grid_of(noise, 0, 0, 1, 4, 4), "b.gltf", 0);
-    static const char *const paths[] = {"a.flt", "a.gltf", "a.obj", "b.glb", "b.gltf"};
-    for (size_t i = 0; i < DT_COUNT(paths); i++)
-        mutate_and_read(paths[i], 1500, import_a_corner);
 }
+
+TEST(a_cut_or_mutated_mesh_is_read_or_refused_with_its_name)
+{
+    write_meshes();
+    for (size_t i = 0; i < DT_COUNT(meshes); i++)
+        mutate_and_read(meshes[i], 1500, import_a_corner);
+}
+
+static void seed_meshes(void)
+{
+    write_meshes();
+    for (size_t i = 0; i < DT_COUNT(meshes); i++)
+        fuzz_seed_file(meshes[i]);
+}
+
+static bool try_mesh(const uint8_t *bytes, size_t size)
+{
+    return import_a_corner(fuzz_file("input", bytes, size)) == DT_OK;
+}
+
+FUZZ(meshes, seed_meshes, try_mesh)

@@ -1,4 +1,5 @@
 /* The codecs of objects and minefields, against PDUs laid out by hand. */
+#include "support/fuzz.h"
 #include "support/objects.h"
 
 #include "util/bytes.h"
@@ -132,16 +133,28 @@ static dt_status read_any(const uint8_t *bytes, size_t size)
     return DT_UNSUPPORTED;
 }
 
-TEST(cut_and_mutated_object_pdus_are_refused_or_give_finite_numbers)
+enum {
+    KINDS = 7
+};
+
+static void make_samples(test_pdu made[KINDS])
 {
     const test_object o = {1, .version = 6};
-    const test_pdu samples[] = {point_pdu(o, 1, 2, 3),
-                                linear_pdu(o, bend, 2),
-                                areal_pdu(o, triangle, 3),
-                                minefield_state_pdu(o, (dt_point){5, 5}, false),
-                                minefield_data_pdu(o, 1, 1, triangle, 3),
-                                minefield_query_pdu((dt_dis_id){1, 2, 3}, 1, 0, 0, triangle, 3),
-                                minefield_nack_pdu((dt_dis_id){1, 2, 3}, 1, 2)};
+    const test_pdu samples[KINDS] = {
+        point_pdu(o, 1, 2, 3),
+        linear_pdu(o, bend, 2),
+        areal_pdu(o, triangle, 3),
+        minefield_state_pdu(o, (dt_point){5, 5}, false),
+        minefield_data_pdu(o, 1, 1, triangle, 3),
+        minefield_query_pdu((dt_dis_id){1, 2, 3}, 1, 0, 0, triangle, 3),
+        minefield_nack_pdu((dt_dis_id){1, 2, 3}, 1, 2)};
+    memcpy(made, samples, sizeof samples);
+}
+
+TEST(cut_and_mutated_object_pdus_are_refused_or_give_finite_numbers)
+{
+    test_pdu samples[KINDS];
+    make_samples(samples);
     uint64_t random = test_seed();
     for (const test_pdu *good = samples; good < samples + DT_COUNT(samples); good++) {
         test_context("type %d", good->bytes[2]);
@@ -161,5 +174,20 @@ TEST(cut_and_mutated_object_pdus_are_refused_or_give_finite_numbers)
     dt_store_be64(pdu.bytes + 40, dt_double_bits(NAN));
     CHECK_STATUS(read_object(pdu), DT_DAMAGED);
     static const dt_point many[300];
-    CHECK_STATUS(read_object(areal_pdu(o, many, 300)), DT_FULL);
+    CHECK_STATUS(read_object(areal_pdu((test_object){1, .version = 6}, many, 300)), DT_FULL);
 }
+
+static void seed_objects(void)
+{
+    test_pdu samples[KINDS];
+    make_samples(samples);
+    for (size_t i = 0; i < KINDS; i++)
+        fuzz_seed(samples[i].bytes, samples[i].size);
+}
+
+static bool try_object(const uint8_t *bytes, size_t size)
+{
+    return read_any(bytes, size) == DT_OK;
+}
+
+FUZZ(dis_objects, seed_objects, try_object)

@@ -1,3 +1,4 @@
+#include "support/fuzz.h"
 #include "support/grids.h"
 #include "support/mutation.h"
 #include "util/geojson.h"
@@ -137,3 +138,15 @@ TEST(cut_or_mutated_geojson_is_read_or_refused_with_its_name)
     write_text("a.json", "%s", assorted);
     mutate_and_read("a.json", 5000, read_every_point);
 }
+
+static void seed_geojson(void)
+{
+    fuzz_seed(assorted, strlen(assorted));
+}
+
+static bool try_geojson(const uint8_t *bytes, size_t size)
+{
+    return read_every_point(fuzz_file("input", bytes, size)) == DT_OK;
+}
+
+FUZZ(geojson, seed_geojson, try_geojson)

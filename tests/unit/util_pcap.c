@@ -1,3 +1,4 @@
+#include "support/fuzz.h"
 #include "support/shell.h"
 #include "util/file.h"
 #include "util/hash.h"
@@ -19,9 +20,7 @@ static dt_status read_back(const uint8_t *bytes, size_t size, dt_pcap_counts *co
 {
     dt_buffer_clear(&heard);
     dt_put_format(&heard, "%s", "");
-    FILE *file = fopen("capture", "wb");
-    CHECK(file && fwrite(bytes, 1, size, file) == size && fclose(file) == 0);
-    return dt_pcap_read("capture", note, NULL, counts, &test_error);
+    return dt_pcap_read(fuzz_file("capture", bytes, size), note, NULL, counts, &test_error);
 }
 
 static size_t from_hex(const char *hex, uint8_t *bytes)
@@ -56,19 +55,20 @@ static const char *datagrams_in(const char *hex)
     "04000000 10000000 00000000 10000000"                                                          \
     "06000000 40000000 00000000 00000000 c4090000 20000000 20000000" IP_UDP "40000000"
 
+static const char *const files[] = {
+    LITTLE_PCAP("65000000") RECORD("20000000") IP_UDP,
+    LITTLE_PCAP("00000000") RECORD("24000000") "02000000" IP_UDP,
+    LITTLE_PCAP("01000000") RECORD("30000000") "ffffffffffff 000000000000 0800" IP_UDP "0000",
+    LITTLE_PCAP("01000000") RECORD("32000000") "ffffffffffff 000000000000 81000005 0800" IP_UDP,
+    LITTLE_PCAP("71000000") RECORD("30000000") "0000 0304 0006 0000000000000000 0800" IP_UDP,
+    LITTLE_PCAP("14010000")
+        RECORD("34000000") "0800 0000 00000001 0304 00 06 0000000000000000" IP_UDP,
+    "a1b23c4d 00020004 00000000 00000000 0000ffff 00000065 00000002 1dcd6500 00000020 "
+    "00000020" IP_UDP,
+    PCAPNG};
+
 TEST(a_pcap_is_read_under_each_link_header)
 {
-    const char *files[] = {
-        LITTLE_PCAP("65000000") RECORD("20000000") IP_UDP,
-        LITTLE_PCAP("00000000") RECORD("24000000") "02000000" IP_UDP,
-        LITTLE_PCAP("01000000") RECORD("30000000") "ffffffffffff 000000000000 0800" IP_UDP "0000",
-        LITTLE_PCAP("01000000") RECORD("32000000") "ffffffffffff 000000000000 81000005 0800" IP_UDP,
-        LITTLE_PCAP("71000000") RECORD("30000000") "0000 0304 0006 0000000000000000 0800" IP_UDP,
-        LITTLE_PCAP("14010000")
-            RECORD("34000000") "0800 0000 00000001 0304 00 06 0000000000000000" IP_UDP,
-        "a1b23c4d 00020004 00000000 00000000 0000ffff 00000065 00000002 1dcd6500 00000020 "
-        "00000020" IP_UDP,
-        PCAPNG};
     for (size_t i = 0; i < DT_COUNT(files); i++) {
         test_context("file %zu", i);
         CHECK_TEXT(datagrams_in(files[i]), "2.500 " HEARD);
@@ -118,3 +118,17 @@ TEST(a_damaged_pcapng_is_read_or_refused_and_never_overrun)
     }
     CHECK(refused > 200 && refused < 800);
 }
+
+static void seed_captures(void)
+{
+    uint8_t bytes[1024];
+    for (size_t i = 0; i < DT_COUNT(files); i++)
+        fuzz_seed(bytes, from_hex(files[i], bytes));
+}
+
+static bool try_capture(const uint8_t *bytes, size_t size)
+{
+    return read_back(bytes, size, &(dt_pcap_counts){0}) == DT_OK;
+}
+
+FUZZ(pcap, seed_captures, try_capture)

@@ -1,6 +1,7 @@
 /* dtvis's HTTP, guards, WebSocket and coding of posts, with no socket. */
 #include "support/browser.h"
 #include "support/check.h"
+#include "support/fuzz.h"
 
 #include "clients/dtvis/guard.h"
 #include "clients/dtvis/posts.h"
@@ -217,6 +218,31 @@ TEST(no_damaged_websocket_frame_harms_the_reader)
     }
     CHECK(refused > 0 && refused < rounds);
 }
+
+static void seed_pages(void)
+{
+    fuzz_seed_of_kind(0, handshake, strlen(handshake));
+    dt_buffer bytes = conversation();
+    fuzz_seed_of_kind(7, bytes.data, bytes.size);
+    dt_buffer_free(&bytes);
+}
+
+/* The first byte is 0 for a request, and otherwise the size of the pieces in which frames come. */
+static bool try_page(const uint8_t *bytes, size_t size)
+{
+    if (size < 2)
+        return false;
+    if (bytes[0] == 0)
+        return parse_copy(bytes + 1, size - 1) == HTTP_OK;
+    dt_buffer frames = {0}, heard = {0};
+    dt_put(&frames, bytes + 1, size - 1);
+    dt_status status = take_all(&frames, bytes[0], &heard);
+    dt_buffer_free(&frames);
+    dt_buffer_free(&heard);
+    return status == DT_END;
+}
+
+FUZZ(http, seed_pages, try_page)
 
 TEST(any_rectangle_of_posts_is_read_back_as_the_protocol_says)
 {
