@@ -73,7 +73,7 @@ static int count_of(const logons *l)
 
 int64_t logons_due_ns(const logons *l)
 {
-    return count_of(l) == 3 ? DT_NEVER : l->retry_ns;
+    return count_of(l) == SERVICES ? DT_NEVER : l->retry_ns;
 }
 
 bool logons_renew(logons *l, const settings *chosen)

@@ -13,9 +13,7 @@
 #define SLICE_NS (5 * DT_MS)
 #define SLICE_BYTES (64 << 10)
 #define FEW_PATCHES 64 /* more than these are found sooner by going through all that are held */
-#define COSTLY_REST                                                                                \
-    3 /* times as long as the work, so a flood takes a quarter of a core at most                   \
-       */
+#define COSTLY_REST 3  /* times as long as the work: a flood takes a quarter of a core at most */
 #define UNREADABLE_REST_NS (50 * DT_MS)
 
 typedef struct patch {

@@ -81,8 +81,8 @@ static dt_status converse(viewer *v, int stop_fd, dt_error *error)
     }
 }
 
-/* Reads on for a while: to close with bytes unread would reset the connection, and lose the reason.
- */
+/* Reads on for a while: to close with bytes unread would reset the connection, and the page
+ * would lose the reason. */
 static void say_goodbye(viewer *v, dt_status why, const char *reason)
 {
     websocket_put_close(&v->outbox.bytes, why, reason);
@@ -100,9 +100,12 @@ static void say_goodbye(viewer *v, dt_status why, const char *reason)
 
 void viewer_run(const settings *chosen, board *b, int socket, dt_buffer greeting, int stop_fd)
 {
-    viewer v = {
-        chosen,    socket, .outbox.bytes = greeting, .told_services = -1, .scene.settings = chosen,
-        .board = b};
+    viewer v = {.settings = chosen,
+                .socket = socket,
+                .outbox.bytes = greeting,
+                .told_services = -1,
+                .scene.settings = chosen,
+                .board = b};
     dt_error error;
     dt_status status = converse(&v, stop_fd, &error);
     if (status != DT_GONE && status != DT_END)

@@ -136,11 +136,11 @@ export class Painter {
     shell.world.entities.advance(this.#calm.matches ? null : nowMs);
     const plan = this.#plan(tree);
     const frame = this.#frame(tree, plan, nowMs);
+    this.#timeFrame(nowMs); // first, since what is animated asks for its next frame as it is drawn
     renderer.draw(frame);
 
     this.#last = frame;
     this.#look(frame.focus);
-    this.#timeFrame(nowMs);
     this.#loading = plan.awaited > 0 || shell.world.stack?.waiting === true;
     byId('stage').setAttribute('aria-busy', `${this.#loading}`);
     const { triangles, drawCalls } = renderer.gpu;
@@ -175,6 +175,7 @@ export class Painter {
       camera, uniforms, settings, ground, plan, scale, entities, effects, featuresVersion, nowMs, thermal,
       planes: settings.stacked && stack ? stack.planes(rig.focus, 0.27 * rig.reach) : [],
       features: link.features,
+      heightAt: (x, y) => world.heightAt(x, y),
       ridden: rig.mode === 'seat' ? rig.entity : '',
       focus: rig.focus,
       viewSize: rig.reach,

@@ -24,6 +24,7 @@ import { Sprites } from './scene/sprites.js';
  * @property {import('./scene/effects.js').Effects} effects
  * @property {Map<string, import('./net/protocol.js').Feature>} features
  * @property {number} featuresVersion
+ * @property {(x: number, y: number) => number} heightAt of the ground
  * @property {string} ridden the entity whose seat this is
  * @property {import('./vector.js').Vector} focus the point that the view is about
  * @property {number} viewSize about how far off the things in view are

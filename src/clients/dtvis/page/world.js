@@ -47,7 +47,7 @@ export class World {
     const { layer, low, high } = this.#settings;
     const { fields } = this.tree.ground;
     const number = fields.findIndex(({ name }) => name === (layer === THERMAL ? 'temperature' : layer));
-    this.tree.drape = number;
+    this.tree.drape(number);
     this.scale = number < 0 ? null : new Scale(fields[number], low, high, layer === THERMAL ? WHITE_HOT : undefined);
   }
 

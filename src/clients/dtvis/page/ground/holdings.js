@@ -13,10 +13,6 @@ export class Holdings {
     this.#link = link;
   }
 
-  get size() {
-    return this.#users.size;
-  }
-
   /** @param {number} field @param {{level: number, column: number, row: number}} square */
   take(field, { level, column, row }) {
     const patch = this.#link.want(field, level, column, row);

@@ -51,8 +51,7 @@ export class Square {
 export class Tree {
   /** @type {Set<Square>} */
   squares = new Set();
-  /** The number of the field to drape, or -1. */
-  drape = -1;
+  #drape = -1;
   #freeSlots = Array.from({ length: MOST_SQUARES }, (_, slot) => MOST_SQUARES - 1 - slot);
   #plan = 0;
   #holdings;
@@ -69,6 +68,17 @@ export class Tree {
     this.root = this.#make(null, { level: ground.levels - 1, column: 0, row: 0 });
   }
 
+  /** Squares out of view let go of the last one too, or dtvis would keep it current for nothing.
+   * @param {number} field its number, or -1 for none */
+  drape(field) {
+    if (field === this.#drape) return;
+    this.#drape = field;
+    for (const square of this.squares) {
+      this.#holdings.release(square.drape);
+      square.drape = null;
+    }
+  }
+
   /** Squares that are not used from now until the next call may be evicted. */
   beginPlan() {
     this.#plan++;
@@ -78,10 +88,7 @@ export class Tree {
    * @param {Square} square @param {number} nowMs @returns {boolean} whether it lacks nothing */
   use(square, nowMs) {
     square.used = this.#plan;
-    if ((square.drape?.field ?? -1) !== this.drape) {
-      this.#holdings.release(square.drape);
-      square.drape = this.drape < 0 ? null : this.#holdings.take(this.drape, square);
-    }
+    if (this.#drape >= 0) square.drape ??= this.#holdings.take(this.#drape, square);
     if (square.depth.high > 0 && square.flow.length === 0)
       square.flow = this.#flowFields.map((field) => this.#holdings.take(field, square));
     const lacking = square.patches.filter((patch) => !patch.ready);

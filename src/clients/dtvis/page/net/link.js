@@ -5,7 +5,7 @@ import { readPoses, readPosts, readRoster } from './protocol.js';
 /**
  * What each listener is given.
  * @typedef {object} News
- * @property {[connected: boolean, reason: string]} connection
+ * @property {[connected: boolean]} connection
  * @property {[import('./protocol.js').Hello]} hello
  * @property {[import('./protocol.js').Ground]} ground a new terrain: every patch is void
  * @property {[import('./protocol.js').Services]} services
@@ -17,11 +17,19 @@ import { readPoses, readPosts, readRoster } from './protocol.js';
  */
 
 const RETRY_MS = 1000;
+const NORMAL_CLOSURE = 1000;
 const PATCHES_A_MESSAGE = 2048;
+
+/** Why a tool did nothing, as a sentence for the user. Any other error is a fault of the page's. */
+export class Refusal extends Error {}
 
 /** The page's connection to dtvis. It reconnects by itself, and then asks again for all it held. */
 export class Link {
   connected = false;
+  /** Why dtvis closed the last connection, if it said. */
+  farewell = '';
+  /** Whether dtvis has ended. The next one will have another address. */
+  ended = false;
   /** @type {import('./protocol.js').Hello | null} */
   hello = null;
   /** @type {import('./protocol.js').Ground | null} */
@@ -118,14 +126,14 @@ export class Link {
   }
 
   /**
-   * Uses a tool. A refusal rejects the promise, with a sentence for the user.
+   * Uses a tool. The promise may be rejected with a Refusal.
    * @param {string} tool
    * @param {object} [members]
    * @returns {Promise<any>}
    */
   ask(tool, members = {}) {
     return new Promise((resolve, reject) => {
-      if (!this.connected) throw new Error('dtvis is not connected');
+      if (!this.connected) throw new Refusal('dtvis is not connected');
       this.#asks.set(++this.#lastNumber, { resolve, reject });
       this.#send({ ...members, say: tool, ask: this.#lastNumber });
     });
@@ -154,11 +162,12 @@ export class Link {
       if (typeof data === 'string') this.#hearText(data);
       else this.#hearBinary(new Reader(data));
     };
-    socket.onclose = ({ reason }) => {
+    socket.onclose = ({ code, reason }) => {
+      [this.farewell, this.ended] = [reason, this.ended || code === NORMAL_CLOSURE];
       this.connected = this.#grounded = false;
-      for (const { reject } of this.#asks.values()) reject(new Error('dtvis is not connected'));
+      for (const { reject } of this.#asks.values()) reject(new Refusal('dtvis is not connected'));
       this.#asks.clear();
-      this.#tell('connection', false, reason);
+      this.#tell('connection', false);
       setTimeout(() => this.#connect(address), RETRY_MS);
     };
   }
@@ -208,9 +217,9 @@ export class Link {
   /** @param {import('./protocol.js').Hello} hello */
   #hearHello(hello) {
     if (hello.protocol !== PROTOCOL) throw new Error(`dtvis speaks protocol ${hello.protocol}`);
-    this.connected = true;
+    [this.connected, this.ended] = [true, false];
     this.#tell('hello', (this.hello = hello));
-    this.#tell('connection', true, '');
+    this.#tell('connection', true);
     if (this.seconds !== null) this.showTime(this.seconds);
   }
 
@@ -244,7 +253,7 @@ export class Link {
   #hearAnswer(answer) {
     const asker = this.#asks.get(answer.ask);
     this.#asks.delete(answer.ask);
-    if (answer.error) asker?.reject(new Error(answer.error));
+    if (answer.error) asker?.reject(new Refusal(answer.error));
     else asker?.resolve(answer);
   }
 

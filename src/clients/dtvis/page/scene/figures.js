@@ -83,12 +83,13 @@ export class Figures {
     if (flaming) this.#sprites.addPuff(add(offset, [0, 0, 2.6]), 1.5, thermal ? [1, 1, 1, 1] : [1, 0.55, 0.15, 1], 0.2, 0.6);
   }
 
-  /** @param {Frame} frame @param {(offset: Vector) => boolean} inView */
-  #addFeatures({ camera, features }, inView) {
+  /** They lie on the ground as it is now, which may have changed since they were sent.
+   * @param {Frame} frame @param {(offset: Vector) => boolean} inView */
+  #addFeatures({ camera, features, heightAt }, inView) {
     const level = axesOf(0, 0);
     for (const feature of features.values()) {
       if (feature.kind !== 'mine' && feature.kind !== 'source') continue;
-      const offset = subtract([feature.x, feature.y, feature.z], camera.eye);
+      const offset = subtract([feature.x, feature.y, heightAt(feature.x, feature.y)], camera.eye);
       if (!inView(offset)) continue;
       const pixels = (MODELS.mine.length * camera.focal) / length(offset);
       if (feature.kind === 'source') this.#sprites.addSymbol(offset, 5, SOURCE, OUTLINE.round);

@@ -59,7 +59,7 @@ class Drive {
   constructor(shell) {
     this.#shell = shell;
     this.#vehicle.className = 'wide';
-    const order = (/** @type {string} */ name) => () => this.#send(name).catch((error) => shell.notify(error.message, true));
+    const order = (/** @type {string} */ name) => () => this.#send(name);
     this.#bridgeControls.append(button('Launch bridge', order('launch')), button('Recover', order('recover')));
     this.#controls.append(field('Vehicle', this.#vehicle), this.#bladeControls, this.#bridgeControls);
     this.options = element('div', {}, this.#controls, this.#state);
@@ -71,7 +71,7 @@ class Drive {
   }
 
   dropped() {
-    for (const stop of this.#stops) stop();
+    for (const stop of this.#stops.splice(0)) stop();
     this.#held.clear();
     setChoices(this.#vehicle, []);
   }
@@ -94,6 +94,7 @@ class Drive {
     const { link } = this.#shell;
     /** @type {{ids: string[]}} */
     const { ids } = await link.ask('drivable');
+    if (this.#stops.length === 0) return; // it was put down meanwhile
     const before = this.#vehicle.value;
     const vehicles = link.entities.filter(({ id }) => ids.includes(id));
     if (`${vehicles.map(({ id }) => id)}` !== `${[...this.#vehicle.options].map(({ value }) => value)}`)
@@ -112,9 +113,11 @@ class Drive {
     this.#bridgeControls.hidden = !entity.parts.has(PARAMETER.launcher);
     const speed = speedOf(entity);
     const heading = Math.round(entity.heading + 360) % 360;
-    this.#state.textContent = `${Math.round(Math.abs(speed) * 3.6)} km/h, heading ${heading}°`;
     const blade = this.#blade.checked ? { blade: this.#depth.valueAsNumber } : {};
-    await link.ask('drive', { id: entity.id, ...controlsOf(this.#held, speed), ...blade, order });
+    this.#state.textContent = await link.ask('drive', { id: entity.id, ...controlsOf(this.#held, speed), ...blade, order }).then(
+      () => `${Math.round(Math.abs(speed) * 3.6)} km/h, heading ${heading}°`,
+      ({ message }) => `Not driving: ${message}.`,
+    );
   }
 }
 

@@ -9,10 +9,12 @@ import { showState } from './notices.js';
 
 const SCALE_BAR_PIXELS = 90;
 
-/** @param {Link} link @param {string} [reason] why dtvis closed the connection */
-function showConnection({ connected, services, hello, seconds }, reason = '') {
+/** @param {Link} link */
+function showConnection({ connected, farewell, ended, services, hello, seconds }) {
   const retry = 'This page will reconnect by itself.';
-  if (!connected) showState('Disconnected', `${reason ? `dtvis says: ${reason}.` : 'dtvis does not answer.'} ${retry}`);
+  const anew = 'If it starts again, open the new address that it prints.';
+  if (ended) showState('Stopped', `dtvis has stopped. ${anew}`);
+  else if (!connected) showState('Disconnected', farewell ? `dtvis says: ${farewell}. ${retry}` : `dtvis does not answer, and this page keeps trying. ${anew}`);
   else if (!services.terrain) showState('Site down', `The site is down: its Terrain Service is not running. ${retry}`);
   else if (seconds !== null) showState('Past');
   else showState(`Live${services.entity ? '' : ', without entities'}${hello?.readOnly ? ', read only' : ''}`);
@@ -41,7 +43,7 @@ function showBearings({ camera, rig }, needle) {
 /** @param {Shell} shell */
 export function installStatusBar(shell) {
   const { link } = shell;
-  link.on('connection', (connected, reason) => connected || showConnection(link, reason));
+  link.on('connection', (connected) => connected || showConnection(link));
   link.on('services', () => showConnection(link));
   link.on('time', () => showConnection(link));
   link.on('hello', ({ site }) => (document.title = site ? `${site} · Dynamic Terrain` : 'Dynamic Terrain'));

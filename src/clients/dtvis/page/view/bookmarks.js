@@ -34,9 +34,9 @@ export function goHome(shell) {
 }
 
 /** Whatever is missing from the fragment, or makes no sense, is as it would be without one.
- * @param {Shell} shell */
-function restore(shell) {
-  const members = new URLSearchParams(location.hash.slice(1));
+ * @param {Shell} shell @param {string} address */
+function restore(shell, address) {
+  const members = new URLSearchParams(new URL(address).hash.slice(1));
   const number = (/** @type {string | null | undefined} */ text, /** @type {number} */ otherwise) =>
     text && Math.abs(Number(text)) < 1e9 ? Number(text) : otherwise;
 
@@ -67,12 +67,14 @@ export function installBookmarks(shell) {
     clearTimeout(timer);
     timer = setTimeout(() => history.replaceState(null, '', linkOf(shell)), QUIET_MS);
   };
-  const arrive = () => {
-    restore(shell);
+  const arrive = (/** @type {string} */ address) => {
+    restore(shell, address);
     clearTimeout(timer);
+    history.replaceState(null, '', address);
   };
-  shell.link.on('ground', arrive);
-  addEventListener('hashchange', arrive);
+  shell.link.on('ground', () => arrive(location.href));
+  // By now the timer may have written the old view over the new address.
+  addEventListener('hashchange', ({ newURL }) => arrive(newURL));
   shell.on('steered', keep);
   shell.on('settings', keep);
 }
