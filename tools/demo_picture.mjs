@@ -23,7 +23,7 @@ await withBrowser(async (browser) => {
   const address = await addressOf(start('dtctl', 'demo', '--stay', '--out', folder));
   const viewer = await Viewer.open(browser, `${address}#${view}`, { width: 1400, height: 720, dry: true });
   await viewer.evaluate(({ painter }) => {
-    globalThis.drawn = null;
+    globalThis.dry = false;
     painter.drawNow();
     painter.redraw = () => {}; // one real frame is slow enough
   });

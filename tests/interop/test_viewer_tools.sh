@@ -3,4 +3,4 @@
 # shellcheck source=tests/interop/common.sh
 . "$(dirname "$0")/common.sh"
 need_browser
-node "$DT_SOURCE/tests/interop/viewer/tools.js"
+node "$(dirname "$0")/viewer/tools.js"

@@ -1,4 +1,4 @@
-/* global window */
+/* global window, HTMLCanvasElement */
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { Site, Viewer, check, run, start, until, withBrowser } from './harness.js';
@@ -10,7 +10,7 @@ const MOST_SQUARES = 961;
 
 const SIDE = 100000;
 const [X, Y] = [50003, 49990];
-const SMALL = { width: 400, height: 330 };
+const SMALL = { width: 400, height: 330, dry: true };
 
 /** In the thermal view the ground is pure grey and what is behind it is bluish. In each of these
  * views the ground fills the picture, but for the sky. */
@@ -23,7 +23,9 @@ function keepPicture(viewer) {
   return viewer.evaluate(({ painter, canvas }) => {
     const gl = canvas.getContext('webgl2');
     const pixels = new Uint8Array(4 * canvas.width * canvas.height);
+    window.dry = false;
     painter.drawNow();
+    window.dry = true;
     gl.readPixels(0, 0, canvas.width, canvas.height, gl.RGBA, gl.UNSIGNED_BYTE, pixels);
     window.pictures = [pixels, window.pictures?.[0]];
   });
@@ -48,10 +50,28 @@ async function crackPixels(viewer, view) {
   });
 }
 
+async function cracksIn(views, browser, address, serveShader) {
+  const viewer = await Viewer.open(browser, `${address}#${views[0]}`, { ...SMALL, prepare: serveShader });
+  const counts = [];
+  for (const view of views) counts.push(await crackPixels(viewer, view));
+  await viewer.close();
+  return counts;
+}
+
+/** Runs in the page. With several samples, a pixel that a new triangle's edge crosses is shaded at
+ * other points than before, which would be taken for a pop. */
+function sampleEachPixelOnce() {
+  const { getContext } = HTMLCanvasElement.prototype;
+  HTMLCanvasElement.prototype.getContext = function (kind, options) {
+    return getContext.call(this, kind, { ...options, antialias: false });
+  };
+}
+
 /** Finds the height at which the ground beneath gets its next level, and gives how many pixels
  * differ visibly between a hair above it and a hair below. */
-async function poppedPixels(viewer) {
-  await viewer.goTo(`view=top&at=${X},${Y},0&distance=2500`);
+async function poppedPixels(browser, address, serveShader) {
+  const prepare = (page) => Promise.all([serveShader(page), page.addInitScript(sampleEachPixelOnce)]);
+  const viewer = await Viewer.open(browser, `${address}#view=top&at=${X},${Y},0&distance=2500`, { ...SMALL, prepare });
   const [below, above] = await viewer.evaluate(({ world, camera, rig }) => {
     const finest = (distance) => {
       rig.distance = distance;
@@ -69,10 +89,12 @@ async function poppedPixels(viewer) {
     await viewer.settle();
     await keepPicture(viewer);
   }
-  return viewer.evaluate(() => {
+  const popped = await viewer.evaluate(() => {
     const [a, b] = window.pictures;
     return a.filter((value, i) => i % 4 === 1 && Math.abs(value - b[i]) > 2).length;
   });
+  await viewer.close();
+  return popped;
 }
 
 /** Serves the ground's shader with these of its values multiplied by zero. */
@@ -128,18 +150,14 @@ await withBrowser(async (browser) => {
   const address = await site.serve();
 
   // Skirts would hide a crack.
-  const viewer = await Viewer.open(browser, address, { ...SMALL, prepare: without('SKIRT_CELLS') });
+  const [sound, spoilt] = [without('SKIRT_CELLS'), without('SKIRT_CELLS', 'slid')];
   await check('the ground has no cracks, from 12 m to 20 km', async () => {
-    for (const view of CRACK_VIEWS) assert.equal(await crackPixels(viewer, view), 0, view);
+    assert.deepEqual(await cracksIn(CRACK_VIEWS, browser, address, sound), [0, 0, 0, 0]);
   });
-  await check('a new level changes no pixel', async () => assert.equal(await poppedPixels(viewer), 0));
-  await viewer.close();
-
+  await check('a new level changes no pixel', async () => assert.equal(await poppedPixels(browser, address, sound), 0));
   await check('both checks fail without the morphing', async () => {
-    const spoilt = await Viewer.open(browser, address, { ...SMALL, prepare: without('SKIRT_CELLS', 'slid') });
-    assert.ok((await crackPixels(spoilt, CRACK_VIEWS[3])) > 0);
-    assert.ok((await poppedPixels(spoilt)) > 0);
-    await spoilt.close();
+    assert.ok((await cracksIn(CRACK_VIEWS.slice(3), browser, address, spoilt))[0] > 0);
+    assert.ok((await poppedPixels(browser, address, spoilt)) > 0);
   });
 
   start('dtsources', '--site', site.folder, 'circle', '--at', [X, Y], '--radius', 150, '--count', 5000, '--speed', 0, '--rate', 1);

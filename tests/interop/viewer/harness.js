@@ -1,5 +1,5 @@
 // Real sites, and Chromium on the real page. `withBrowser` stops all that was started inside it.
-/* global window, document, WebGL2RenderingContext, requestAnimationFrame, Image, OffscreenCanvas */
+/* global window, WebGL2RenderingContext, requestAnimationFrame, Image, OffscreenCanvas */
 import assert from 'node:assert/strict';
 import { execFileSync, spawn } from 'node:child_process';
 import { createSocket } from 'node:dgram';
@@ -15,6 +15,7 @@ const CHROMIUM_FLAGS = [
 ];
 
 const afterwards = [];
+let lastPort = 8100 + 16 * (process.pid % 100);
 
 /** Runs a program that must succeed, and gives what it printed. */
 export function run(program, ...args) {
@@ -30,13 +31,20 @@ export function start(program, ...args) {
   return { pid: child.pid, lines: createInterface(child.stdout)[Symbol.asyncIterator](), stop };
 }
 
-/** Gives the first result of `probe` that is true. */
-export async function until(what, probe) {
-  for (const deadline = Date.now() + DEADLINE_MS; Date.now() < deadline; await sleep(50)) {
-    const result = await probe();
-    if (result) return result;
+/** Tries `body` until its assertions hold. At the deadline, its last failure stands. */
+export async function eventually(body) {
+  for (const deadline = Date.now() + DEADLINE_MS; ; await sleep(50)) {
+    try {
+      return await body();
+    } catch (error) {
+      if (!(error instanceof assert.AssertionError) || Date.now() > deadline) throw error;
+    }
   }
-  assert.fail(`gave up waiting until ${what}`);
+}
+
+/** Gives the first result of `probe` that is true. */
+export function until(what, probe) {
+  return eventually(async () => (await probe()) || assert.fail(`gave up waiting until ${what}`));
 }
 
 export async function check(name, body) {
@@ -45,12 +53,17 @@ export async function check(name, body) {
   console.log(`  ${name} (${((Date.now() - started) / 1000).toFixed(1)} s)`);
 }
 
+async function isFree(port) {
+  const socket = createSocket('udp4').bind(port, '127.0.0.1');
+  return once(socket, 'listening').then(() => true, () => false).finally(() => socket.close());
+}
+
+/** The next port is free too, for the fluid service. Both are below those that the kernel hands out. */
 export async function freePort() {
-  const socket = createSocket('udp4').bind(0, '127.0.0.1');
-  await once(socket, 'listening');
-  const { port } = socket.address();
-  socket.close();
-  return port;
+  for (;;) {
+    const port = (lastPort += 2);
+    if ((await isFree(port)) && (await isFree(port + 1))) return port;
+  }
 }
 
 export class Site {
@@ -73,21 +86,22 @@ export class Site {
 
   /** Starts dtvis, and gives its address. */
   async serve(...options) {
-    const { value } = await start('dtvis', '--site', this.folder, ...options).lines.next();
+    this.dtvis = start('dtvis', '--site', this.folder, ...options);
+    const { value } = await this.dtvis.lines.next();
     assert.match(value, /^http:\/\/127\.0\.0\.1:/);
     return value;
   }
 }
 
 /** Runs in the page. */
-function countInsteadOfDrawing() {
+function countDrawing() {
   const gl = WebGL2RenderingContext.prototype;
   const cornersAt = { drawArrays: 2, drawArraysInstanced: 2, drawElements: 1, drawElementsInstanced: 1 };
-  window.drawn = { calls: 0, triangles: 0 };
+  Object.assign(window, { dry: true, drawn: { calls: 0, triangles: 0 } });
   for (const name of [...Object.keys(cornersAt), 'clear']) {
     const draw = gl[name];
     gl[name] = function (...args) {
-      if (!window.drawn) return draw.apply(this, args);
+      if (!window.dry) draw.apply(this, args);
       if (name === 'clear') return;
       window.drawn.calls++;
       window.drawn.triangles += (args[cornersAt[name]] / 3) * (name.endsWith('Instanced') ? args.at(-1) : 1);
@@ -99,11 +113,11 @@ export class Viewer {
   /** What the console had of errors and warnings, and whatever was asked of another origin. */
   errors = [];
 
-  /** Opens the page, without animation unless `animated`. Software WebGL is slow: keep it small,
-   * or `dry`, which counts in `window.drawn` what would be drawn, and draws nothing until that is null. */
+  /** Opens the page, without animation unless `animated`. Software WebGL is slow, so frames are
+   * only counted, in `window.drawn`, while a view loads; and with `dry` always, but for `draw`. */
   static async open(browser, address, { width = 640, height = 430, animated = false, dry = false, prepare } = {}) {
     const page = await browser.newPage({ viewport: { width, height }, reducedMotion: animated ? 'no-preference' : 'reduce' });
-    const viewer = Object.assign(new Viewer(), { page });
+    const viewer = Object.assign(new Viewer(), { page, dry });
     page.setDefaultTimeout(DEADLINE_MS);
     page.on('pageerror', (error) => viewer.errors.push(error.stack));
     page.on('console', (message) => {
@@ -114,12 +128,11 @@ export class Viewer {
     page.on('request', (request) => {
       if (new URL(request.url()).origin !== new URL(address).origin) viewer.errors.push(`fetched ${request.url()}`);
     });
-    if (dry) await page.addInitScript(countInsteadOfDrawing);
+    await page.addInitScript(countDrawing);
     await prepare?.(page);
     await page.goto(address);
     viewer.shell = await page.evaluateHandle(async () => (await import('./main.js')).shell);
-    assert.deepEqual(viewer.errors, []);
-    await viewer.settle();
+    await viewer.#arrive();
     return viewer;
   }
 
@@ -129,17 +142,34 @@ export class Viewer {
   }
 
   /** Waits until all the ground that the view needs has come and has been drawn. */
-  settle() {
-    return until('the picture is whole', () => (assert.deepEqual(this.errors, []), this.evaluate((shell) => shell.painter.settled)));
+  async settle() {
+    await until('the picture is whole', () => this.errors.length > 0 || this.evaluate((shell) => shell.painter.settled));
+    assert.deepEqual(this.errors, []);
+  }
+
+  /** Really draws the next frame; and those after it, unless the viewer is dry. */
+  draw() {
+    return this.evaluate((shell, dry) => new Promise((resolve) => {
+      window.dry = false;
+      shell.painter.redraw();
+      requestAnimationFrame(() => resolve(void (window.dry = dry)));
+    }), this.dry);
+  }
+
+  async #arrive() {
+    await this.settle();
+    if (!this.dry) await this.draw();
   }
 
   /** Goes to the view of a link's fragment, such as "view=top&at=50,50,0&distance=40". */
   async goTo(fragment) {
-    await this.page.evaluate((hash) => {
-      document.location.hash = hash;
-      return new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
-    }, fragment);
-    await this.settle();
+    await this.page.evaluate((hash) => new Promise((resolve) => {
+      window.dry = true;
+      window.history.replaceState(null, '', '#elsewhere');
+      window.addEventListener('hashchange', resolve, { once: true });
+      window.location.hash = hash;
+    }), fragment);
+    await this.#arrive();
   }
 
   /** Where a place on the ground is in the window, as [x, y]. */

@@ -4,7 +4,7 @@ import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Site, Viewer, check, run, start, until, withBrowser } from './harness.js';
+import { Site, Viewer, check, eventually, run, start, until, withBrowser } from './harness.js';
 
 /** The ground is level at this height, so that a height is never mistaken for one above it. */
 const LEVEL = 100;
@@ -34,7 +34,7 @@ async function seeEdit(site, viewer, x, y) {
     return difference(now[0], before[0]) > 20 && now;
   });
   assert.deepEqual(after[1], before[1]);
-  assert.equal(await viewer.evaluate(({ world }, at) => world.heightAt(...at), [x, y]), LEVEL + 0.5);
+  await eventually(async () => assert.equal(await viewer.evaluate(({ world }, at) => world.heightAt(...at), [x, y]), LEVEL + 0.5));
 }
 
 async function checkDigging(site, viewer) {
@@ -52,8 +52,10 @@ async function checkRuts(site, viewer) {
   site.dtctl('edit', '--rect', '92,30,99,30.5', '--add', -0.05);
   site.dtctl('edit', '--rect', '104,22,104.5,38', '--add', -0.05);
   await viewer.goTo('at=100,30,0&distance=25&pitch=-40');
-  const [east, besideEast, north, besideNorth] = await coloursOn(viewer, [96, 30.25], [96, 31.5], [104.25, 30], [105.5, 30]);
-  assert.ok(lightness(east) < 0.85 * lightness(besideEast) && lightness(north) < 0.85 * lightness(besideNorth));
+  await eventually(async () => {
+    const [east, besideEast, north, besideNorth] = await coloursOn(viewer, [96, 30.25], [96, 31.5], [104.25, 30], [105.5, 30]);
+    assert.ok(lightness(east) < 0.85 * lightness(besideEast) && lightness(north) < 0.85 * lightness(besideNorth));
+  });
 }
 
 async function checkRestarts(site, viewer) {
@@ -103,8 +105,9 @@ async function checkWreck(site, viewer) {
   await once(socket, 'listening');
   socket.setBroadcast(true);
   socket.unref();
-  const source = start('dtsources', '--site', site.folder, 'circle', '--at', [29, 180, LEVEL + 3], '--radius', 1, '--speed', 0.001);
-  const [heard] = await once(socket, 'message');
+  const source = start('dtsources', '--site', site.folder, 'circle', '--at', [29, 180, LEVEL + 3], '--radius', 1, '--speed', 0.001, '--marking', 'WRECK');
+  let heard;
+  while (!heard?.includes('WRECK')) [heard] = await once(socket, 'message');
   await source.stop();
   const pdu = Buffer.concat([heard.subarray(0, 144), Buffer.alloc(16)]);
   pdu.writeUInt16BE(pdu.length, 8);
@@ -152,11 +155,11 @@ async function checkWater(site, viewer) {
   site.dtctl('dtr', 'start', 'fluid');
   site.dtctl('water', '--at', '172,85', '--level', LEVEL - 0.1);
   await viewer.goTo(overhead(168, 85, 35));
-  const [shallow, deep, dry] = await until('the pond is blue', async () => {
-    const colours = await coloursOn(viewer, [164, 85], [172, 85], [156, 85]);
-    return colours[1][2] > colours[1][0] + 40 && colours;
+  await eventually(async () => {
+    const [shallow, deep, dry] = await coloursOn(viewer, [164, 85], [172, 85], [156, 85]);
+    const blue = deep[2] > deep[0] + 40 && shallow[2] > dry[2];
+    assert.ok(blue && lightness(deep) < lightness(shallow), `they are ${shallow}; ${deep}; ${dry}`);
   });
-  assert.ok(lightness(deep) < lightness(shallow) && shallow[2] > dry[2], `they are ${shallow}; ${deep}; ${dry}`);
   site.dtctl('dtr', 'stop', 'fluid');
 }
 
@@ -173,6 +176,14 @@ async function checkWall(site, viewer) {
   assert.deepEqual([await picked(places[0]), await picked(places[1])], [undefined, 'brick']);
 }
 
+async function checkMine(site, viewer) {
+  site.dtctl('mines', 'lay', '--at', '100,160');
+  await viewer.goTo(`view=fly&at=100,130,${LEVEL + 6}&heading=0&pitch=-10`);
+  await until('the page has it', () => viewer.evaluate(({ link }) => [...link.features.values()].some(({ kind }) => kind === 'mine')));
+  site.dtctl('edit', '--rect', '99,159,101,161', '--add', 3);
+  await eventually(async () => assert.ok(difference((await coloursOn(viewer, [100, 160, 3]))[0], [255, 184, 64]) < 12));
+}
+
 async function checkLayers(site, viewer) {
   const { page } = viewer;
   site.dtctl('edit', '--rect', '18,148,22,152', '--layer', 'loose', '--set', 2);
@@ -184,11 +195,14 @@ async function checkLayers(site, viewer) {
   assert.deepEqual((await page.innerText('#legend')).split('\n').filter(Boolean), ['Spoil <b> (m)', '0', '1', '2']);
   const [high, low] = await coloursOn(viewer, [20, 150], [20, 156]);
   assert.ok(difference(high, [255, 0, 0]) < 12 && difference(low, [0, 0, 255]) < 12, `they are ${high} and ${low}`);
+  await viewer.goTo(overhead(180, 20));
+  assert.ok(await viewer.evaluate(({ world }) => [...world.tree.squares].every(({ drape }) => !drape)), 'squares out of view let it go too');
 }
 
 async function checkLink(viewer) {
   const { page } = viewer;
   const state = () => viewer.evaluate(({ camera, settings }) => ({ eye: camera.eye, layer: settings.layer, wireframe: settings.wireframe }));
+  viewer.dry = true;
   await viewer.goTo('at=60,60,0&distance=40');
   const before = await state();
   for (const key of ['ArrowUp', 'e', '-', 'c']) await page.keyboard.press(key);
@@ -201,6 +215,7 @@ async function checkLink(viewer) {
   await page.keyboard.press('x');
   const link = await until('the address has the view', () => page.evaluate(() => location.hash.includes('wireframe') && location.hash));
   await viewer.goTo('at=1e99,x&distance=-1&view=nonsense&layer=none&pitch=');
+  viewer.dry = false;
   await viewer.goTo(link);
   const restored = await state();
   assert.ok(difference(restored.eye, steered.eye) < 0.05);
@@ -249,9 +264,15 @@ await withBrowser(async (browser) => {
   await check('a shot and a detonation flash', () => checkFlashes(site, viewer));
   await check('deep water is darker than shallow', () => checkWater(site, viewer));
   await check('a wall is drawn, and then its hole', () => checkWall(site, viewer));
+  await check('a mine rises with the ground', () => checkMine(site, viewer));
   await check("a layer has vis.cfg's name, range and colours", () => checkLayers(site, viewer));
   await check('a link restores a view', () => checkLink(viewer));
   await check('a picture is saved', () => checkPicture(viewer));
   await check('the picture comes back after the GPU is reset', () => checkLostContext(viewer));
-  await viewer.close();
+  assert.deepEqual(viewer.errors, []);
+  await check('it says when dtvis has stopped', async () => {
+    await site.dtvis.stop();
+    await viewer.page.getByRole('alert').getByText('open the new address').waitFor();
+    assert.equal(await viewer.page.textContent('#state'), 'Stopped');
+  });
 });

@@ -1,7 +1,8 @@
-// The viewer's tools and panels. With PICTURES set to a folder, it leaves a screenshot of each there.
+// The viewer's tools and panels. No check here looks at a pixel, so no frame is really drawn.
+/* global window, MutationObserver */
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
-import { Site, Viewer, check, freePort, start, until, withBrowser } from './harness.js';
+import { Site, Viewer, check, eventually, freePort, start, until, withBrowser } from './harness.js';
 
 const WALL = {
   type: 'Feature',
@@ -17,21 +18,14 @@ await withBrowser(async (browser) => {
   const [ours, theirs] = [await freePort(), await freePort()];
   const linked = (port, other) => ['--listen', port, '--link', `127.0.0.1:${other}`];
   const site = await Site.up('site', ['--flat', '64x64', '--detail', 0.5, '--structures', 'wall.json', ...linked(ours, theirs)], 'breach,fluid');
-  const size = process.env.PICTURES ? { width: 1000, height: 640 } : { width: 560, height: 430 };
-  const viewer = await Viewer.open(browser, `${await site.serve()}#at=28,38,0&distance=50&heading=0&pitch=-35`, size);
+  const viewer = await Viewer.open(browser, `${await site.serve()}#at=28,38,0&distance=50&heading=0&pitch=-35`, { width: 1400, height: 800, dry: true });
   const { page } = viewer;
-  // In so small a window the cards cover much of the ground.
-  await page.$$eval('#tool, #tabs', (cards) => cards.forEach((card) => (card.style.pointerEvents = 'none')));
 
-  const picture = async (name) => process.env.PICTURES && (await viewer.settle(), page.screenshot({ path: `${process.env.PICTURES}/${name}.png` }));
-  const shows = async (selector, pattern) => {
-    const showing = async () => pattern.test(await page.textContent(selector));
-    await until(`${selector} is right`, showing).catch(async () => assert.match(await page.textContent(selector), pattern));
-  };
+  const shows = (selector, pattern) => eventually(async () => assert.match(await page.textContent(selector), pattern));
   const heightShown = (x, y) => viewer.evaluate(({ world }, at) => world.heightAt(...at), [x, y]);
   const features = (kind) => viewer.evaluate(({ link }, wanted) => [...link.features.values()].filter((one) => one.kind === wanted), kind);
   const use = async (tool, ...places) => {
-    await page.dispatchEvent(`#tool-${tool}`, 'click');
+    await page.click(`#tool-${tool}`);
     for (const place of places) await viewer.clickOn(...place);
   };
 
@@ -47,7 +41,6 @@ await withBrowser(async (browser) => {
   await check('a profile measures the mound', async () => {
     await use('profile', [30, 34, 0], [42, 34, 0]);
     await shows('#profile-figures', /Length(12|11\.9|12\.1) m.*Highest fill(1|0\.9[89]\d*) m/);
-    await picture('profile');
     await page.keyboard.press('Escape');
     await until('the picture has its size back', () => viewer.evaluate(({ camera, canvas }) => camera.height === canvas.clientHeight));
   });
@@ -55,7 +48,6 @@ await withBrowser(async (browser) => {
   await check('a round that is fired at a wall opens a sight line through it', async () => {
     await use('sight', [32, 42, 0], [32, 62, 0]);
     await shows('#sight-verdict', /^Blocked at (7\.[6-9]|8)/);
-    await picture('sight');
     assert.match(site.dtctl('sight', '32,42,2', '32,62,2'), /^blocked/);
     await use('fire', [32, 49.9, 2]);
     await until('the wall has a hole', async () => (await features('wall'))[0].triangles);
@@ -68,7 +60,6 @@ await withBrowser(async (browser) => {
     await viewer.clickOn(38, 49.9, 2);
     const [ding] = await until('the wall has a ding', async () => (await features('ding')).length > 0 && features('ding'));
     near(ding.x, 38, 0.3);
-    await picture('wall');
   });
 
   await check('two clicks lay a row of mines', async () => {
@@ -84,40 +75,41 @@ await withBrowser(async (browser) => {
     await shows('#time-words', /the start$/);
     await until('the mound has gone', async () => (await heightShown(36, 34)) === 0 && (await features('mine')).length === 0);
     assert.equal((await features('wall'))[0].triangles, undefined);
-    await page.dispatchEvent('#time-later', 'click');
+    await page.click('#time-later');
     await shows('#time-words', /after dtvis: raised$/);
     await until('the mound is back', async () => (await heightShown(36, 34)) > 0.9);
-    await picture('past');
-    await page.dispatchEvent('#time-live', 'click');
+    await page.click('#time-live');
     await until('the mines are back', async () => (await features('mine')).length === 3);
   });
 
   await check('the site panel names the processes and roles, and says when a peer agrees', async () => {
-    await page.dispatchEvent('#tab-site', 'click');
+    await page.click('#tab-site');
     const { pid } = JSON.parse(site.dtctl('status', '--json')).processes.breachDTR;
     await shows('#site', new RegExp(`ground silent.*Port${site.disPort}.*PDUs sent4.*fluidheld here.*breachDTR${pid}`));
     await Site.up('peer', ['--like', site.folder, ...linked(theirs, ours)]);
     await shows('#site', new RegExp(`127.0.0.1:${theirs}● ground agrees`));
-    await picture('site');
-    await page.dispatchEvent('#tab-site', 'click');
+    await page.click('#tab-site');
   });
 
   await check('W drives a simHost vehicle', async () => {
     start('simHost', '--site', site.folder, '--vehicle', 'dozer', '--remote', '--at', '10,10', '--heading', 0);
     await use('drive');
     await shows('#drive-state', /km\/h/);
-    assert.ok(await page.isVisible('text=Blade down'));
     await page.keyboard.down('w');
     await until('it has gone north', () => viewer.evaluate(({ link }) => link.entities[0].y > 11));
     await page.keyboard.up('w');
     await shows('#drive-state', /^0 km\/h, heading 0°/);
-    await picture('drive');
+    await page.getByLabel('Blade down').check();
+    await page.getByLabel('Depth (m)').fill('9');
+    await shows('#drive-state', /^Not driving: blade must be a number from -2 to 2/);
   });
 
   await check('a click pours water', async () => {
     await use('pour');
+    // A message soon goes, so it is noted as it comes.
+    await page.$eval('#messages', (list) => new MutationObserver(() => (window.said ??= list.textContent)).observe(list, { childList: true }));
     await page.keyboard.press('Enter');
-    await shows('#messages', /Pouring 50 m³/);
+    assert.equal(await until('it says something', () => page.evaluate(() => window.said)), 'Pouring 50 m³.');
     await until('there is water', () => JSON.parse(site.dtctl('status', '--json')).water.stored_m3 > 0);
   });
   await viewer.close();
