@@ -126,6 +126,10 @@ TEST(a_simhost_script_runs_vehicles_that_wait_for_each_other_and_says_what_stopp
     CHECK_NEAR(number_after(out, "ghost arrived at "), 70, 0.2);
     CHECK(number_after(strstr(out, "ghost"), "after ") > number_after(out, "after ") + 5);
 
+    out = RUN("simHost --site s --vehicle m1a1 --route '45,80 try=70,80 wait=1' --time-scale 100");
+    CHECK_NEAR(number_after(out, "m1a1 ended at "), 50, 1);
+    CHECK(!strstr(out, "arrived"));
+
     write_text("my/script", "SIMHOST_SCRIPT\nvehicle m1a1\nat 45,60\nto 70,60\nsignal over\n"
                             "vehicle m1a1\nmarking next\nat 30,60\nawait over\n");
     const shell_result *run = shell("simHost --site s --script my/script --time-scale 100");

@@ -117,6 +117,8 @@ static bool drive_leg(itinerary *it, unit *u, const action *a, double now_s)
         most_m_s > 0 && !(it->speed_m_s > 0 && it->speed_m_s < most_m_s) ? most_m_s : it->speed_m_s;
     dt_leg_outcome outcome =
         dt_leg_drive(&it->leg, &u->plan->spec, &u->vehicle, DT_VEHICLE_STEP_S, &u->controls);
+    if (action_is_leg(a))
+        it->fell_short = outcome == DT_LEG_STUCK;
     if (outcome == DT_LEG_STUCK) {
         dt_error why = explain(u, it->leg.hindrance);
         if (a->kind == TRY_TO)
@@ -206,7 +208,7 @@ dt_status itinerary_step(itinerary *it, unit *u, signals *given, double now_s, d
             DT_TRY(give_signal(given, u->plan->actions[it->next].signal, error));
     }
     it->state = ITINERARY_DONE;
-    tell(u, "arrived", "", now_s);
+    tell(u, it->fell_short ? "ended" : "arrived", "", now_s);
     return DT_OK;
 }
 

@@ -17,7 +17,8 @@ typedef struct itinerary {
     size_t next; /* the action in hand */
     bool begun;  /* that action */
     dt_leg leg;
-    bool on_route; /* `leg` was driven to its end, and the next starts there */
+    bool on_route;   /* `leg` was driven to its end, and the next starts there */
+    bool fell_short; /* of the last place that it made for */
     double speed_m_s, until_s;
 } itinerary;
 
