@@ -72,3 +72,14 @@ TEST(dtctl_mobility_writes_maps_and_gives_reasons)
     RUN_FAILS(2, "make no map", "dtctl mobility s m.tif --at 1,1");
     RUN_FAILS(2, "names no format", "dtctl mobility s m.jpg");
 }
+
+/* The demo is stopped at its first step after the choice, by a script that it cannot write. */
+TEST(the_breach_demo_chooses_even_ground_and_refuses_too_little)
+{
+    const char *const header = "ncols 4\nnrows 2\nxllcenter 0\nyllcenter 0\ncellsize";
+    const char *const demo = "TMPDIR=$PWD dtctl demo --scenario breach --terrain t.asc --out out";
+    write_text("t.asc", "%s 120\n0 90 5 5\n0 90 5 5\n", header);
+    CHECK_CONTAINS(shell("mkdir -p out/t-push.script && %s", demo)->out, "--rect 240,0,360,72");
+    write_text("t.asc", "%s 50\n0 0 0 0\n0 0 0 0\n", header);
+    RUN_FAILS(1, "at least 120 by 72 m", "%s", demo);
+}

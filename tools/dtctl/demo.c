@@ -103,6 +103,8 @@ static dt_status play(demo *d, dt_error *error)
                        (extent.y0 + extent.y1 - DEMO_HEIGHT_M) / 2};
     d->view = dt_rect_intersection(
         extent, (dt_rect){corner.x, corner.y, corner.x + DEMO_WIDTH_M, corner.y + DEMO_HEIGHT_M});
+    if (d->scenario->move_view)
+        DT_TRY(d->scenario->move_view(d, error));
 
     char range[RECT_TEXT_BYTES];
     DT_TRY(choose_range(d, range, error));
@@ -165,8 +167,8 @@ int command_demo(int argc, char **argv)
     const dt_field options[] = {
         {"scenario", .choices = (const char *[]){"shelling", "breach", NULL}, .integer = &chosen,
          .help = "craters, ruts and a flood; or a ditch, mines and a bridge (shelling)"},
-        {"terrain", .argument = "FILE",
-         .help = "play on the middle of this, not on generated ground", .text = &d.terrain_file},
+        {"terrain", .argument = "FILE", .help = "play on a part of this, not on generated ground",
+         .text = &d.terrain_file},
         {"out", .argument = "DIR", .help = "where the pictures go (demo)", .text = &d.out},
         {"stay", .help = "show it in the viewer, and play on until Ctrl-C", .flag = &d.stays},
         {0},

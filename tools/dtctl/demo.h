@@ -20,7 +20,7 @@ typedef struct demo {
     char scratch[DT_PATH_BYTES], site[DT_PATH_BYTES];
     dt_terrain *terrain;
     dt_entities *entities;
-    dt_rect view; /* the middle of the terrain */
+    dt_rect view; /* the middle of the terrain, unless the scenario moves it */
 
     bool stays;
     char address[128]; /* the viewer's, as a line */
@@ -33,6 +33,7 @@ typedef struct demo_scenario {
     dt_status (*landscape)(dtdb_raster *raster, dt_error *error);
     dt_status (*configure)(const demo *d, dt_error *error); /* before the site is up; or NULL */
     dt_status (*play)(const demo *d, dt_error *error);      /* between the two main pictures */
+    dt_status (*move_view)(demo *d, dt_error *error);       /* before the first of them; or NULL */
 } demo_scenario;
 
 extern const demo_scenario demo_shelling, demo_breach;

@@ -4,6 +4,8 @@
 
 #include <dt/mine.h>
 
+#include <math.h>
+
 #define LINE_Y 36.0
 #define START_X 12.0
 #define MINES_X 36.0
@@ -14,9 +16,7 @@
 
 #define PASSES 5
 #define PASS_DEPTH_M 0.25
-#define RAMP_STEP_M                                                                                \
-    0.8 /* each pass is shorter at both ends, which leaves ramps to drive out on                   \
-         */
+#define RAMP_STEP_M 0.8 /* by which each pass is shorter at both ends, to leave ramps */
 
 static void put_place(const demo *d, dt_buffer *out, const char *before, double x, double y)
 {
@@ -48,6 +48,51 @@ static dt_status survey(const demo *d, const char *name, dt_error *error)
     DT_TRY(dt_path_join(path, d->out, name, error));
     return DTCTL(d, error, "mobility", d->site, path, "--rect", demo_view_text(d, rect),
                  "--causes");
+}
+
+/* ---- The place ---- */
+
+enum {
+    PLACES = 25, /* that are tried, along each side of the terrain */
+    COLUMNS = DEMO_WIDTH_M / 3 + 1,
+    ROWS = DEMO_HEIGHT_M / 3 + 1
+};
+
+/* The sum of the squared rises from post to post. */
+static dt_status measure_roughness(const dtdb *ground, dt_rect rect, double *m2, dt_error *error)
+{
+    float z[ROWS * COLUMNS];
+    const dtdb_area area = dtdb_area_upright(rect, COLUMNS, ROWS);
+    DT_TRY(dtdb_query(ground, &area, &(dtdb_output){DTDB_ELEVATION, .z = z}, 1, error));
+    *m2 = 0;
+    for (int i = COLUMNS; i < ROWS * COLUMNS; i++)
+        *m2 += pow(z[i] - z[i - COLUMNS], 2) + (i % COLUMNS ? pow(z[i] - z[i - 1], 2) : 0);
+    return DT_OK;
+}
+
+/* Engineers choose their ground, and a terrain's middle may be a mountain's top. */
+static dt_status find_even_ground(demo *d, dt_error *error)
+{
+    const dtdb *ground = dt_terrain_ground(d->terrain);
+    dt_rect all = dtdb_describe(ground)->extent;
+    dt_point room = {all.x1 - all.x0 - DEMO_WIDTH_M, all.y1 - all.y0 - DEMO_HEIGHT_M};
+    if (room.x < 0 || room.y < 0)
+        return dt_fail(error, DT_INVALID, "the breach needs a terrain of at least %d by %d m",
+                       DEMO_WIDTH_M, DEMO_HEIGHT_M);
+    double least_m2 = INFINITY, m2;
+    for (int row = 0; row < PLACES; row++) {
+        for (int column = 0; column < PLACES; column++) {
+            double x = all.x0 + floor(room.x * column / (PLACES - 1));
+            double y = all.y0 + floor(room.y * row / (PLACES - 1));
+            dt_rect rect = {x, y, fmin(x + DEMO_WIDTH_M, all.x1), fmin(y + DEMO_HEIGHT_M, all.y1)};
+            DT_TRY(measure_roughness(ground, rect, &m2, error));
+            if (m2 < least_m2) {
+                least_m2 = m2;
+                d->view = rect;
+            }
+        }
+    }
+    return DT_OK;
 }
 
 /* ---- The obstacle ---- */
@@ -160,9 +205,6 @@ static int live_mines(const demo *d)
 
 static dt_status play(const demo *d, dt_error *error)
 {
-    if (d->view.x1 - d->view.x0 < DEMO_WIDTH_M - 1 || d->view.y1 - d->view.y0 < DEMO_HEIGHT_M - 1)
-        return dt_fail(error, DT_INVALID, "the breach needs a terrain of at least %d by %d m",
-                       DEMO_WIDTH_M, DEMO_HEIGHT_M);
     DT_TRY(dig_ditch(d, error));
     DT_TRY(stop_tank(d, error));
     DT_TRY(lay_mines(d, error));
@@ -174,4 +216,4 @@ static dt_status play(const demo *d, dt_error *error)
     return DT_OK;
 }
 
-const demo_scenario demo_breach = {"SM", demo_plain, .play = play};
+const demo_scenario demo_breach = {"SM", demo_plain, .play = play, .move_view = find_even_ground};
