@@ -138,7 +138,7 @@ static void compare_on(const char *name, const dt_soils *soils)
     open_trial(&t, &heights, soils);
     bench_must(dt_mobility_map(&t.spec, &t.world, dtdb_raster_extent(&heights), heights.columns,
                                heights.rows, t.posts, NULL, &bench_error));
-    int arrivals = 0, map_misses = 0, verdict_misses = 0;
+    int arrivals = 0, verdict_misses = 0, needless = 0, side_slopes = 0, other_misses = 0;
     uint64_t random = 1;
     for (int i = 0; i < ROUTES; i++) {
         dt_point route[2];
@@ -150,13 +150,19 @@ static void compare_on(const char *name, const dt_soils *soils)
         bench_must(dt_mobility_judge(&t.spec, &t.world, route, 2, &verdict, &bench_error));
         bool arrived = driven.hindrance == DT_UNHINDERED;
         arrivals += arrived;
-        map_misses += (worst_along(&t, route) != DT_RATING_NO_GO) != arrived;
+        bool barred = worst_along(&t, route) == DT_RATING_NO_GO;
+        needless += barred && arrived;
+        if (!barred && !arrived)
+            ++*(driven.hindrance == DT_HINDERED_BY_SIDE_GRADE ? &side_slopes : &other_misses);
         verdict_misses += (verdict.rating != DT_RATING_NO_GO) != arrived;
     }
     printf("  %s, %d routes that are not plain go:\n", name, ROUTES);
     bench_figure("the tank arrives", 100.0 * arrivals / ROUTES, "%", 0);
     bench_figure("the route's verdict is wrong", 100.0 * verdict_misses / ROUTES, "%", 10);
-    bench_figure("the map alone is wrong", 100.0 * map_misses / ROUTES, "%", 0);
+    bench_figure("the map bars it, yet it arrives", 100.0 * needless / ROUTES, "%", 0);
+    bench_figure("the map allows it, yet a side slope stops it", 100.0 * side_slopes / ROUTES, "%",
+                 0);
+    bench_figure("or something else does", 100.0 * other_misses / ROUTES, "%", 0);
     close_trial(&t);
     dtdb_raster_free(&heights);
 }

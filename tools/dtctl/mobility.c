@@ -58,18 +58,23 @@ static dt_status print_verdict(const request *r, dt_error *error)
 /* A class is ten times the rating, plus the cause. */
 #define CLASS(rating, cause) (10 * DT_RATING_##rating + DT_CAUSE_##cause)
 
-/* The three ratings differ in lightness, and the causes have Okabe and Ito's hues. Both can be told
- * apart with any kind of colour blindness. */
+/* Lightness gives the rating, with any kind of colour blindness: each no-go is darker than slow,
+ * and none has the hue of a go, a slow or a bridge. */
 static const struct legend_entry {
     const char *name;
     uint32_t colour;
 } legend[] = {
-    [CLASS(GO, NONE)] = {"go", 0xDCEFE6},        [CLASS(GO, BRIDGE)] = {"bridge", 0x0072B2},
-    [CLASS(SLOW, NONE)] = {"slow", 0xE69F00},    [CLASS(NO_GO, NONE)] = {"no-go", 0x4A1A5C},
-    [CLASS(NO_GO, SOIL)] = {"soil", 0x7A5C1E},   [CLASS(NO_GO, SLOPE)] = {"slope", 0xD55E00},
-    [CLASS(NO_GO, STEP)] = {"step", 0xCC79A7},   [CLASS(NO_GO, GAP)] = {"gap", 0x009E73},
-    [CLASS(NO_GO, WATER)] = {"water", 0x56B4E9}, [CLASS(NO_GO, WALL)] = {"wall", 0x000000},
-    [CLASS(NO_GO, MINE)] = {"mine", 0x4A1A5C},
+    [CLASS(GO, NONE)] = {"go", 0xDCEFE6},
+    [CLASS(GO, BRIDGE)] = {"go: bridge", 0x7CC4F0},
+    [CLASS(SLOW, NONE)] = {"slow", 0xE69F00},
+    [CLASS(NO_GO, NONE)] = {"no-go", 0x4A1A5C},
+    [CLASS(NO_GO, SOIL)] = {"no-go: soil", 0x66401A},
+    [CLASS(NO_GO, SLOPE)] = {"no-go: slope", 0x5C5C68},
+    [CLASS(NO_GO, STEP)] = {"no-go: step", 0xB0308C},
+    [CLASS(NO_GO, GAP)] = {"no-go: gap", 0x4A1A5C},
+    [CLASS(NO_GO, WATER)] = {"no-go: water", 0x143C8C},
+    [CLASS(NO_GO, WALL)] = {"no-go: wall", 0x000000},
+    [CLASS(NO_GO, MINE)] = {"no-go: mine", 0xC01414},
 };
 
 static const char *class_name(int number)
