@@ -1,8 +1,7 @@
 #include "blast.h"
 
 /* One that names the vehicle as its target may say where on the hull it went off. That holds
- * however far the vehicle has driven since. A ground impact is on our ground, whatever its height.
- */
+ * however far the vehicle has driven since. A ground impact is on our ground, at any height. */
 static dt_vector place_of(const unit *u, const dt_detonation *d, const dtdb *ground)
 {
     bool on_hull =

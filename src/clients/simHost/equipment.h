@@ -45,6 +45,11 @@ typedef struct equipment_report {
     uint32_t gauge_count;
 } equipment_report;
 
+/* Adds an articulated part, which counts a change if it differs from the last in its place.
+ * `parent` is 0 for the hull, and 1 for the first part. */
+void equipment_add_part(equipment_report *report, uint16_t parent, uint32_t parameter,
+                        double value);
+
 /* DT_GONE and DT_TIMEOUT from `step` or `flush` mean "later": the host waits for the service, and
  * goes on. Any other failure ends simHost. Only `name` and `step` are needed. */
 typedef struct equipment_kind {

@@ -177,26 +177,16 @@ static dt_status ask(launcher *l, const carrier *on, dt_error *error)
 
 /* ---- A step ---- */
 
-static void put_part(equipment_report *report, uint32_t class, double elevation_rad)
-{
-    dt_part *part = &report->parts[report->part_count];
-    *part = (dt_part){.changes = (uint8_t)(part->changes + (part->value != (float)elevation_rad)),
-                      .parent = (uint16_t)report->part_count,
-                      .parameter = class + DT_METRIC_ELEVATION,
-                      .value = (float)elevation_rad};
-    report->part_count++;
-}
-
 /* Each angle is 0 when stowed. The launcher tips the folded bridge upright in the first third of
  * the cycle. Then the near half goes on down to the ground, while the far half opens from it. */
 static void describe(const launcher *l, equipment_report *report)
 {
     double tipped = fmin(1, 3 * l->unfolded), opened = fmax(0, 1.5 * l->unfolded - 0.5);
     report->part_count = 0;
-    put_part(report, CLASS_LAUNCHER, -tipped * DT_PI / 2);
+    equipment_add_part(report, 0, CLASS_LAUNCHER + DT_METRIC_ELEVATION, -tipped * DT_PI / 2);
     if (l->carries) {
-        put_part(report, CLASS_SECTION_1, -opened * DT_PI / 2);
-        put_part(report, CLASS_SECTION_2, opened * DT_PI);
+        equipment_add_part(report, 1, CLASS_SECTION_1 + DT_METRIC_ELEVATION, -opened * DT_PI / 2);
+        equipment_add_part(report, 2, CLASS_SECTION_2 + DT_METRIC_ELEVATION, opened * DT_PI);
     }
     report->busy = l->phase != IDLE;
     report->doing = !report->busy                           ? l->carries ? "bridge stowed" : "empty"

@@ -168,19 +168,13 @@ static dt_status push(rig *r, const carrier *on, bool now, dt_error *error)
 
 /* ---- What it shows ---- */
 
-static void set_part(dt_part *part, uint32_t parameter, double value)
-{
-    uint8_t changes = (uint8_t)(part->changes + (part->value != (float)value));
-    *part = (dt_part){.changes = changes, .parameter = parameter, .value = (float)value};
-}
-
 static void show(const rig *r, equipment_report *report)
 {
     double arms_rad = asin(clamp(r->lift_m / r->design->arm_m, -1, 1));
-    set_part(&report->parts[0], DT_CLASS_BLADE + DT_METRIC_Z, -r->lift_m);
-    set_part(&report->parts[1], DT_CLASS_BLADE + DT_METRIC_ROTATION, r->roll_deg * DT_DEGREE);
-    set_part(&report->parts[2], BOOM_CLASS + DT_METRIC_ELEVATION, arms_rad);
-    report->part_count = 3;
+    report->part_count = 0;
+    equipment_add_part(report, 0, DT_CLASS_BLADE + DT_METRIC_Z, -r->lift_m);
+    equipment_add_part(report, 0, DT_CLASS_BLADE + DT_METRIC_ROTATION, r->roll_deg * DT_DEGREE);
+    equipment_add_part(report, 0, BOOM_CLASS + DT_METRIC_ELEVATION, arms_rad);
     report->capabilities = DT_CAPABILITY_DIGS;
 
     report->gauges[0] = (gauge){"blade lift", "m", r->lift_m};

@@ -1,5 +1,4 @@
-/* The console: keys from standard input, and instruments on standard output if both are a terminal.
- */
+/* The console: keys from standard input, and instruments on standard output at a terminal. */
 #ifndef SIMHOST_TERMINAL_H
 #define SIMHOST_TERMINAL_H
 

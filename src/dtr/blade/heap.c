@@ -12,12 +12,9 @@
 #define SLIDING_SWEEP 0.45 /* the tangent past which soil slides along steel */
 #define LEAST_HOLD 0.35    /* of its height that the sharpest V carries */
 #define FULL 0.85          /* of the blade's height: the height of a full load */
-#define OVERFULL                                                                                   \
-    1.5 /* of the blade's height: the highest load, and the highest bank to spill on               \
-         */
-#define SPILL_POWER                                                                                \
-    5                /* the share of a cut that runs off the ends is the blade's fullness to this */
-#define TAIL_M 0.75F /* of a windrow's crest, so that uneven strokes leave it even */
+#define OVERFULL 1.5       /* the same, for the highest load and the highest bank to spill on */
+#define SPILL_POWER 5      /* of the blade's fullness: the share of a cut that runs off the ends */
+#define TAIL_M 0.75F       /* of a windrow's crest, so that uneven strokes leave it even */
 #define BISECTIONS 10
 
 typedef struct heap {

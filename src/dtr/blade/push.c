@@ -5,12 +5,10 @@
 #include "util/rotation.h"
 
 #define LONGEST_PUSH_M 100
-#define LIFTED_AHEAD_M                                                                             \
-    0.5                   /* the wedge of failing soil brings up a mine before the edge is there   \
-                           */
-#define COVER_M 0.02      /* an edge that is less deep passes over a mine */
-#define WIDEST_FUSE_M 1.0 /* a mine whose radius reaches the lane from further off is left */
-#define CAST_CLEAR_M 0.6  /* at the least, between the lane and a mine's radius */
+#define LIFTED_AHEAD_M 0.5 /* of the edge, where the failing wedge brings up a mine */
+#define COVER_M 0.02       /* an edge that is less deep passes over a mine */
+#define WIDEST_FUSE_M 1.0  /* a mine whose radius reaches the lane from further off is left */
+#define CAST_CLEAR_M 0.6   /* at the least, between the lane and a mine's radius */
 
 /* ---- Poses ---- */
 

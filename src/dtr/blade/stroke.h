@@ -5,8 +5,8 @@
  * 2. Soil is laid at rest: no steeper than its repose, even on the side towards the blade. soilDTR
  *    knows of no blade, and would let a steeper load run back through it, by an amount that hung on
  *    the speed of the clock and the network.
- * 3. So the blade pushes a slope of repose before it and beside it, its "ramp". Loose soil above
- * the ramp is taken along with what the edge cuts. */
+ * 3. So the blade pushes a slope of repose before it and beside it, its "ramp". Loose soil
+ *    above the ramp is taken along with what the edge cuts. */
 #ifndef DT_BLADE_STROKE_H
 #define DT_BLADE_STROKE_H
 

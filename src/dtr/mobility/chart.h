@@ -19,8 +19,7 @@ typedef struct dt_post_range {
     uint32_t first, end;
 } dt_post_range;
 
-/* Those that lie from `low` to `high`; or, if there is none, the one whose cell holds the middle.
- */
+/* Those that lie from `low` to `high`; if none does, the one whose cell holds the middle. */
 dt_post_range dt_chart_columns(const dt_chart *chart, double low, double high);
 dt_post_range dt_chart_rows(const dt_chart *chart, double low, double high);
 

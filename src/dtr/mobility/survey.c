@@ -6,9 +6,7 @@
 #include "util/rect.h"
 
 #define FINEST_M 0.25
-#define FINE_BASE_M                                                                                \
-    4.0 /* a base as fine as this may hold steps and gaps, and is read each metre                  \
-         */
+#define FINE_BASE_M 4.0 /* such a base may hold steps and gaps, and is read each metre */
 #define STRIP_SAMPLES 16
 #define BLOCK_SAMPLES 192 /* along a side */
 
