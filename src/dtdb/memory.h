@@ -13,7 +13,7 @@
 #include <stdatomic.h>
 
 #define DTDB_MAGIC UINT64_C(0x4454444247524E44) /* "DTDBGRND" */
-#define DTDB_FORMAT 2
+#define DTDB_FORMAT 1
 
 /* A stored tile repeats the first column and row of its neighbours to the east and north, so that
  * every cell lies within one tile. */
