@@ -1,20 +1,21 @@
 #include "util/geojson.h"
 
+#include "util/epsg.h"
 #include "util/file.h"
 #include "util/placement.h"
 #include "util/rect.h"
 #include "util/text.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 #define MAX_FILE_BYTES ((size_t)256 << 20)
 #define FARTHEST 1e10
-#define DEGREES 4326
-#define WEB_MERCATOR 3857
 
 typedef struct reading {
     dt_geojson *file;
     dt_error *error;
+    double unit_m;  /* of the positions, unless they are degrees */
     dt_shape shape; /* the one in hand */
     dt_buffer shapes, points, ring_sizes;
     size_t empty_features;
@@ -39,8 +40,8 @@ static dt_status read_position(reading *r, const dt_json *position, dt_point *po
     if (fabs(x->number) > FARTHEST || fabs(y->number) > FARTHEST)
         return dt_fail(r->error, DT_DAMAGED, "the position %g, %g is out of range", x->number,
                        y->number);
-    *point = (dt_point){x->number, y->number};
-    r->bounds = dt_rect_union(r->bounds, (dt_rect){point->x, point->y, point->x, point->y});
+    *point = (dt_point){x->number * r->unit_m, y->number * r->unit_m};
+    r->bounds = dt_rect_union(r->bounds, dt_rect_around(*point, 0));
     return DT_OK;
 }
 
@@ -133,62 +134,51 @@ static dt_status read_feature(reading *r, const dt_json *feature)
     return status == DT_OK ? DT_OK : dt_shape_blame(r->file, &r->shape, status, r->error);
 }
 
+/* The file holds one collection; or else features, such as one to a line. */
 static dt_status read_features(reading *r)
 {
-    const dt_json *root = r->file->document.root, *features = dt_json_member(root, "features");
+    const dt_json *all = r->file->document.root, *first = dt_json_first(all);
+    const dt_json *features = dt_json_member(first, "features");
     if (!is_array(features) &&
-        (!*type_of(root) || dt_name_equal(type_of(root), "FeatureCollection")))
+        (!*type_of(first) || dt_name_equal(type_of(first), "FeatureCollection")))
         return dt_fail(r->error, DT_DAMAGED, "%s: it is JSON, but has no GeoJSON features",
                        r->file->path);
-    if (!is_array(features))
-        DT_TRY(read_feature(r, root));
-    else
-        DT_JSON_EACH (feature, features)
-            DT_TRY(read_feature(r, feature));
+    if (is_array(features) && first->next)
+        return dt_fail(r->error, DT_DAMAGED,
+                       "%s:%u: more follows the FeatureCollection; put all the features in one",
+                       r->file->path, first->next->line);
+    DT_JSON_EACH (feature, is_array(features) ? features : all)
+        DT_TRY(read_feature(r, feature));
     return r->shapes.failed || r->points.failed || r->ring_sizes.failed ? dt_fail_memory(r->error)
                                                                         : DT_OK;
 }
 
 /* ---- Coordinate systems ---- */
 
-/* The EPSG code that the file names, or 0. */
-static int64_t named_system(const dt_json *root)
+/* The EPSG code that the file names, or 0. A compound system names its horizontal part first, as
+ * in "urn:ogc:def:crs,crs:EPSG::32633,crs:EPSG::5773". */
+static int32_t named_system(const dt_geojson *file)
 {
-    const dt_json *properties = dt_json_member(dt_json_member(root, "crs"), "properties");
-    const char *name = dt_json_text(dt_json_member(properties, "name"), ""),
-               *last = strrchr(name, ':');
-    int64_t code = 0;
+    const dt_json *crs = dt_json_member(dt_json_first(file->document.root), "crs");
+    const char *name = dt_json_text(dt_json_member(dt_json_member(crs, "properties"), "name"), "");
     if (strstr(name, "CRS84"))
-        return DEGREES;
-    if (!last || !dt_parse_integer(last + 1, &code))
+        return DT_EPSG_WGS84;
+    const char *part = strstr(name, "EPSG");
+    if (!part)
         return 0;
-    return code == 4269 || code == 4258 || code == 4979 ? DEGREES : code; /* within 2 m of it */
+    const char *end = part + strcspn(part, ",+"), *digits = end;
+    while (isdigit((unsigned char)digits[-1]) && end - digits < 9)
+        digits--;
+    return digits < end ? (int32_t)strtol(digits, NULL, 10) : 0;
 }
 
-static bool is_utm(int64_t code)
+static dt_lat_lon on_globe(const dt_epsg *system, dt_point at)
 {
-    return (code > 32600 && code <= 32660) || (code > 32700 && code <= 32760);
-}
-
-static bool is_known(int64_t code)
-{
-    return code == DEGREES || code == WEB_MERCATOR || is_utm(code);
-}
-
-static dt_lat_lon on_globe(int64_t code, dt_point at)
-{
-    if (code == WEB_MERCATOR)
+    if (system->web_mercator)
         return (dt_lat_lon){atan(sinh(at.y / DT_WGS84_A)) / DT_DEGREE,
                             at.x / DT_WGS84_A / DT_DEGREE};
-    if (!is_utm(code))
-        return (dt_lat_lon){at.y, at.x};
-    dt_placement zone = dt_placement_utm((int)(code % 100), code > 32700);
-    return dt_placement_unproject(&zone, at);
-}
-
-static bool meets(dt_rect a, dt_rect b)
-{
-    return !dt_rect_is_empty(dt_rect_intersection(a, b));
+    return system->in_degrees ? (dt_lat_lon){at.y, at.x}
+                              : dt_placement_unproject(&system->placement, at);
 }
 
 static bool could_be_degrees(dt_rect bounds)
@@ -205,31 +195,35 @@ static bool is_near_in_degrees(dt_rect bounds, dt_rect extent, const dt_placemen
         dt_lat_lon at = dt_placement_unproject(placement, corner);
         terrain = dt_rect_union(terrain, (dt_rect){at.lon, at.lat, at.lon, at.lat});
     }
-    return meets(bounds, dt_rect_grown(terrain, 0.01));
+    return dt_rects_meet(bounds, dt_rect_grown(terrain, 0.01));
 }
 
 /* The system to convert from, or 0 for the terrain's own. A terrain that was given an origin keeps
  * its file's coordinates, so projected ones that lie on it are left alone, whatever they are
  * called. */
-static int64_t choose_system(const reading *r, dt_rect extent, const dt_placement *placement)
+static int32_t choose_system(const reading *r, dt_rect extent, const dt_placement *placement)
 {
-    int64_t code = named_system(r->file->document.root);
-    bool lies_on_it = meets(r->bounds, extent);
+    int32_t code = named_system(r->file);
+    dt_epsg named = dt_epsg_of(code);
+    bool lies_on_it = dt_rects_meet(r->bounds, extent);
     bool tiny = r->bounds.x1 - r->bounds.x0 < 1 && r->bounds.y1 - r->bounds.y0 < 1;
-    if (code != 0 && code != DEGREES)
-        return is_known(code) && !lies_on_it && dt_placement_is_set(placement) ? code : 0;
+    if (code != 0 && !named.modern) {
+        bool known = named.web_mercator || dt_placement_is_set(&named.placement);
+        return known && !lies_on_it && dt_placement_is_set(placement) ? code : 0;
+    }
     if (!could_be_degrees(r->bounds))
         return 0;
     if (!dt_placement_is_set(placement))
-        return lies_on_it && (code == 0 || !tiny) ? 0 : DEGREES;
-    return !lies_on_it || (tiny && is_near_in_degrees(r->bounds, extent, placement)) ? DEGREES : 0;
+        return lies_on_it && (code == 0 || !tiny) ? 0 : DT_EPSG_WGS84;
+    bool near = tiny && is_near_in_degrees(r->bounds, extent, placement);
+    return !lies_on_it || near ? DT_EPSG_WGS84 : 0;
 }
 
 static dt_status place(reading *r, dt_rect extent, const dt_placement *placement,
                        const dt_observer *observer)
 {
     dt_geojson *file = r->file;
-    int64_t code = choose_system(r, extent, placement);
+    int32_t code = choose_system(r, extent, placement);
     if (code == 0)
         return DT_OK;
     if (!dt_placement_is_set(placement))
@@ -237,20 +231,22 @@ static dt_status place(reading *r, dt_rect extent, const dt_placement *placement
                        "%s: it seems to be in longitude and latitude, and the terrain is not tied "
                        "to the globe; give the terrain an --origin",
                        file->path);
-    if (named_system(file->document.root) == 0 && meets(r->bounds, extent))
+    if (named_system(file) == 0 && dt_rects_meet(r->bounds, extent))
         dt_warn(observer, "%s: its positions are taken as longitude and latitude", file->path);
 
+    dt_epsg system = dt_epsg_of(code);
     dt_projection projection = dt_projection_of(placement);
     r->bounds = DT_NO_RECT;
     for (dt_point *at = file->points; at < file->points + r->points.size / sizeof *at; at++) {
-        dt_lat_lon where = on_globe(code, *at);
+        dt_lat_lon where = on_globe(&system, *at);
         if (!(fabs(remainder(where.lon - placement->origin.lon, 360)) <= 60))
             return dt_fail(r->error, DT_INVALID,
                            "%s: the position %.10g, %.10g is far round the globe from the terrain; "
-                           "longitude comes first",
+                           "put longitude first, or for a terrain that --origin has moved, use the "
+                           "terrain's own coordinates",
                            file->path, at->x, at->y);
         *at = dt_projection_forward(&projection, where);
-        r->bounds = dt_rect_union(r->bounds, (dt_rect){at->x, at->y, at->x, at->y});
+        r->bounds = dt_rect_union(r->bounds, dt_rect_around(*at, 0));
     }
     return DT_OK;
 }
@@ -269,18 +265,31 @@ static void point_into_arrays(dt_geojson *file)
     }
 }
 
+/* What a GIS may have saved in its place; or NULL. */
+static const char *other_format(const dt_buffer *file)
+{
+    static const char *const formats[][2] = {{"\0\0\x27\x0A", "a shapefile"},
+                                             {"SQLi", "a GeoPackage"},
+                                             {"PK\3\4", "a zip archive"},
+                                             {"<?xm", "KML or GML"}};
+    for (size_t i = 0; i < DT_COUNT(formats) && file->size >= 4; i++)
+        if (memcmp(file->data, formats[i][0], 4) == 0)
+            return formats[i][1];
+    return NULL;
+}
+
 static dt_status parse(dt_geojson *file, dt_error *error)
 {
     dt_buffer text = {0};
     dt_status status = dt_file_read(file->path, MAX_FILE_BYTES, &text, error);
-    if (status == DT_OK && text.size >= 4 && dt_load_be32(text.data) == 9994)
+    if (status == DT_OK && other_format(&text))
         status = dt_fail(error, DT_UNSUPPORTED,
-                         "%s: cannot read a shapefile; convert it with: ogr2ogr -f GeoJSON "
+                         "%s: cannot read %s; convert it with: ogr2ogr -f GeoJSON "
                          "shapes.geojson FILE",
-                         file->path);
+                         file->path, other_format(&text));
     if (status == DT_OK)
-        status =
-            dt_json_parse(&file->document, (const char *)text.data, text.size, file->path, error);
+        status = dt_json_parse_sequence(&file->document, (const char *)text.data, text.size,
+                                        file->path, error);
     dt_buffer_free(&text);
     return status;
 }
@@ -291,7 +300,7 @@ dt_status dt_geojson_read(dt_geojson *file, const char *path, dt_rect extent,
 {
     *file = (dt_geojson){.path = path};
     DT_TRY(parse(file, error));
-    reading r = {file, error, .bounds = DT_NO_RECT};
+    reading r = {file, error, dt_epsg_of(named_system(file)).unit_m, .bounds = DT_NO_RECT};
     dt_status status = read_features(&r);
     file->shapes = (dt_shape *)r.shapes.data;
     file->shape_count = r.shapes.size / sizeof *file->shapes;
@@ -309,7 +318,7 @@ dt_status dt_geojson_read(dt_geojson *file, const char *path, dt_rect extent,
     if (r.empty_features > 0)
         dt_warn(observer, "%s: features with no geometry, passed over: %zu", path,
                 r.empty_features);
-    if (file->shape_count > 0 && !meets(r.bounds, extent))
+    if (file->shape_count > 0 && !dt_rects_meet(r.bounds, extent))
         dt_warn(observer,
                 "%s: its shapes lie in %.10g,%.10g,%.10g,%.10g, off the terrain, which covers "
                 "%.10g,%.10g,%.10g,%.10g; for another coordinate system, convert them with: "
@@ -344,7 +353,7 @@ dt_status dt_shape_number(const dt_shape *shape, const char *name, double *value
     const dt_json *property = dt_shape_property(shape, name);
     if (!property)
         return DT_OK;
-    double number = dt_json_number(property, NAN);
+    double number = property->kind == DT_JSON_NUMBER ? property->number : NAN;
     if (isnan(number) && !dt_parse_real(dt_json_text(property, ""), &number))
         return dt_fail(error, DT_INVALID, "its %s, \"%.40s\", is not a number", name,
                        dt_json_text(property, "..."));

@@ -1,4 +1,4 @@
-/* Reading GeoJSON (RFC 7946, and the older "crs" member) into a terrain's coordinates.
+/* Reading GeoJSON (RFC 7946, its sequences, and the older "crs" member) into a terrain's metres.
  * Each part of a multi-part geometry or a collection is a shape of its own. Heights are dropped. */
 #ifndef DT_UTIL_GEOJSON_H
 #define DT_UTIL_GEOJSON_H
@@ -37,8 +37,8 @@ typedef struct dt_geojson {
 } dt_geojson;
 
 /* Reads shapes for the terrain that has this extent and placement, which may be unset. Longitude
- * and latitude are projected, as are Web Mercator and another UTM zone. The observer hears of what
- * was assumed or passed over. After a failure there is nothing to free. */
+ * and latitude are projected, as are Web Mercator and the grids that epsg.c knows. The observer
+ * hears of what was assumed or passed over. After a failure there is nothing to free. */
 dt_status dt_geojson_read(dt_geojson *file, const char *path, dt_rect extent,
                           const dt_placement *placement, const dt_observer *observer,
                           dt_error *error);

@@ -197,20 +197,37 @@ static dt_status read_value(parser *p, const char *name, int depth)
     return DT_OK;
 }
 
-static dt_status walk(parser *p)
+/* The values become the elements of an array. RFC 7464 puts a record separator before each. */
+static dt_status read_sequence(parser *p)
 {
-    take(p, "\xEF\xBB\xBF");
+    dt_json all = {DT_JSON_ARRAY, 1};
+    p->count++;
+    for (size_t previous = 0; all.count == 0 || p->at < p->end; all.count++) {
+        if (all.count > 0 && p->values)
+            p->values[previous].next = &p->values[p->count];
+        previous = p->count;
+        take(p, "\x1E");
+        DT_TRY(read_value(p, NULL, 0));
+    }
+    if (p->values)
+        p->values[0] = all;
+    return DT_OK;
+}
+
+static dt_status read_one(parser *p)
+{
     DT_TRY(read_value(p, NULL, 0));
     return p->at == p->end ? DT_OK : expected(p, "the end of the JSON");
 }
 
-dt_status dt_json_parse(dt_json_document *document, const char *text, size_t size,
-                        const char *source, dt_error *error)
+static dt_status parse(dt_json_document *document, const char *text, size_t size,
+                       dt_status (*walk)(parser *p), const char *source, dt_error *error)
 {
     *document = (dt_json_document){.texts = malloc(size + 4)};
     if (!document->texts)
         return dt_fail_memory(error);
     parser counting = {text, text + size, 1, .texts = document->texts, .error = error};
+    take(&counting, "\xEF\xBB\xBF");
     parser filling = counting;
     dt_status status = walk(&counting);
     if (status == DT_OK) {
@@ -222,6 +239,18 @@ dt_status dt_json_parse(dt_json_document *document, const char *text, size_t siz
         dt_json_free(document);
     }
     return status;
+}
+
+dt_status dt_json_parse(dt_json_document *document, const char *text, size_t size,
+                        const char *source, dt_error *error)
+{
+    return parse(document, text, size, read_one, source, error);
+}
+
+dt_status dt_json_parse_sequence(dt_json_document *document, const char *text, size_t size,
+                                 const char *source, dt_error *error)
+{
+    return parse(document, text, size, read_sequence, source, error);
 }
 
 void dt_json_free(dt_json_document *document)

@@ -39,6 +39,11 @@ typedef struct dt_json_document {
  * holds \u0000, and DT_FULL past DT_JSON_MAX_DEPTH. After a failure there is nothing to free. */
 dt_status dt_json_parse(dt_json_document *document, const char *text, size_t size,
                         const char *source, dt_error *error);
+
+/* The same of one value or more, such as one to a line. The root is an array of them. */
+dt_status dt_json_parse_sequence(dt_json_document *document, const char *text, size_t size,
+                                 const char *source, dt_error *error);
+
 void dt_json_free(dt_json_document *document);
 
 /* Each of these takes NULL, or a value of another kind, as holding nothing; so calls can nest. */

@@ -29,6 +29,9 @@ ogr2ogr -f GeoJSON utm.geojson town.gpkg
 ogr2ogr -f GeoJSON -t_srs EPSG:4326 degrees.geojson town.gpkg
 ogr2ogr -f GeoJSON -lco RFC7946=YES rfc.geojson town.gpkg
 ogr2ogr -f GeoJSON -t_srs EPSG:3857 mercator.geojson town.gpkg
+ogr2ogr -f GeoJSON -t_srs EPSG:4326+3855 -lco WRITE_BBOX=YES -lco ID_GENERATE=YES compound.geojson town.gpkg
+ogr2ogr -f GeoJSON -t_srs EPSG:3794 national.geojson town.gpkg
+ogr2ogr -f GeoJSONSeq -lco RS=YES sequence.geojson town.gpkg
 ogr2ogr -f GeoJSON -a_srs EPSG:32633 text.geojson town.csv # its numbers are strings
 
 # stopped X Y HEIGHT Y_OF_THE_FACE: looking north from X, Y
@@ -38,7 +41,7 @@ stopped() {
         "$(awk "BEGIN { print $4 - $2 }")" 0.02 "in $site, the way north from $1, $2"
 }
 trap 'dtctl down "$site" >/dev/null 2>&1' EXIT
-for site in utm degrees rfc mercator text; do
+for site in utm degrees rfc mercator compound national sequence text; do
     dtctl init $site --terrain ground.tif --structures $site.geojson \
         --dis "127.255.255.255:$((14000 + $$ % 2000))" >/dev/null 2>log ||
         fail "$(cat log)"
@@ -67,3 +70,5 @@ node "$here/validate_gltf.js" town.glb || fail "the validator refuses our glTF"
 sed 's/"brick"/"brock"/' utm.geojson >broken.geojson
 ! dtctl init broken --terrain ground.tif --structures broken.geojson 2>log || fail "a wrong material loads"
 grep -q 'broken.geojson:[0-9]*: feature 1: material' log || fail "the feature is not named: $(cat log)"
+! dtctl init broken --terrain ground.tif --structures town.gpkg 2>log || fail "a GeoPackage loads"
+grep -q 'a GeoPackage; convert it' log || fail "a GeoPackage is not known for one: $(cat log)"

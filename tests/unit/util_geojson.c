@@ -46,6 +46,23 @@ TEST(geojson_gives_a_shape_for_each_part_with_its_holes_and_properties)
     dt_geojson_free(&file);
 }
 
+TEST(geojson_may_hold_a_feature_to_a_line_but_not_two_collections)
+{
+    static const char point[] =
+        "{\"type\": \"Feature\", \"geometry\": {\"type\": \"Point\", \"coordinates\": [4, 5]}}";
+    dt_geojson file;
+    for (int marked = 0; marked < 2; marked++) {
+        const char *separator = marked ? "\x1E" : "";
+        write_text("a.json", "%s%s\r\n%s%s\r\n", separator, point, separator, point);
+        CHECK_OK(load(&file, "a.json", (dt_rect){0, 0, 10, 10}, (dt_placement){0}));
+        CHECK(file.shape_count == 2 && file.shapes[1].feature == 2 && file.shapes[1].line == 2);
+        dt_geojson_free(&file);
+    }
+    write_text("a.json", "%s%s", assorted, assorted);
+    CHECK_REFUSED(load(&file, "a.json", extent, (dt_placement){0}), DT_DAMAGED,
+                  "a.json:5: more follows");
+}
+
 static void write_point(const char *system, const char *position)
 {
     write_text("a.json",
@@ -54,15 +71,20 @@ static void write_point(const char *system, const char *position)
                position, *system ? "crs" : "other", system);
 }
 
-TEST(degrees_web_mercator_and_the_terrains_own_coordinates_all_find_the_same_place)
+TEST(degrees_feet_other_grids_and_the_terrains_own_coordinates_all_find_the_same_place)
 {
-    static const char *const cases[][2] = {{"", "15, 45"},
-                                           {"urn:ogc:def:crs:OGC:1.3:CRS84", "15, 45"},
-                                           {"EPSG:3857", "1669792.3619, 5621521.4862"},
-                                           {"urn:ogc:def:crs:EPSG::32733", "500000, 14982950.4"},
-                                           {"urn:ogc:def:crs:EPSG::25833", "500000, 4982950.4"},
-                                           {"urn:ogc:def:crs:OGC:1.3:CRS84", "500000, 4982950.4"},
-                                           {"", "500000, 4982950.4"}};
+    static const char *const cases[][2] = {
+        {"", "15, 45"},
+        {"urn:ogc:def:crs:OGC:1.3:CRS84", "15, 45"},
+        {"urn:ogc:def:crs:EPSG::6318", "15, 45"},
+        {"urn:ogc:def:crs,crs:EPSG::4326,crs:EPSG::3855", "15, 45, 300"},
+        {"urn:ogc:def:crs:EPSG::3794", "500000, -15554.1166"},
+        {"http://www.opengis.net/def/crs/EPSG/0/2222", "1640419.9475, 16348262.4672"},
+        {"EPSG:3857", "1669792.3619, 5621521.4862"},
+        {"urn:ogc:def:crs:EPSG::32733", "500000, 14982950.4"},
+        {"urn:ogc:def:crs:EPSG::25833", "500000, 4982950.4"},
+        {"urn:ogc:def:crs:OGC:1.3:CRS84", "500000, 4982950.4"},
+        {"", "500000, 4982950.4"}};
     for (size_t i = 0; i < DT_COUNT(cases); i++) {
         test_context("case %zu", i);
         write_point(cases[i][0], cases[i][1]);

@@ -5,6 +5,17 @@
 
 #include <math.h>
 
+void dtdb_crs_from_epsg(dtdb_raster *raster, int32_t code)
+{
+    dt_epsg system = dt_epsg_of(code);
+    raster->epsg = code > 0 ? code : 0;
+    raster->xy_unit_m = system.unit_m;
+    raster->placement = system.placement;
+    raster->axes = system.in_degrees     ? DTDB_DEGREES
+                   : system.web_mercator ? DTDB_WEB_MERCATOR
+                                         : DTDB_MAP;
+}
+
 bool dtdb_crs_is_our_ellipsoid(double semi_major_m, double inverse_flattening)
 {
     return fabs(semi_major_m - DT_WGS84_A) < 0.01 &&
@@ -27,14 +38,14 @@ double dtdb_crs_unit_named(const char *name)
                  {"centimeter", 0.01},
                  {"mm", 0.001},
                  {"km", 1000},
-                 {"ft", DTDB_FOOT_M},
-                 {"foot", DTDB_FOOT_M},
-                 {"feet", DTDB_FOOT_M},
-                 {"ftUS", DTDB_US_FOOT_M},
-                 {"us_ft", DTDB_US_FOOT_M},
-                 {"foot_us", DTDB_US_FOOT_M},
-                 {"US survey foot", DTDB_US_FOOT_M},
-                 {"US survey feet", DTDB_US_FOOT_M}};
+                 {"ft", DT_FOOT_M},
+                 {"foot", DT_FOOT_M},
+                 {"feet", DT_FOOT_M},
+                 {"ftUS", DT_US_FOOT_M},
+                 {"us_ft", DT_US_FOOT_M},
+                 {"foot_us", DT_US_FOOT_M},
+                 {"US survey foot", DT_US_FOOT_M},
+                 {"US survey feet", DT_US_FOOT_M}};
     for (size_t i = 0; i < DT_COUNT(units); i++)
         if (dt_name_equal(name, units[i].name))
             return units[i].metres;
@@ -60,7 +71,7 @@ int32_t dtdb_crs_code(const dtdb_raster *raster)
     if (raster->axes == DTDB_WEB_MERCATOR)
         return 3857;
     if (raster->axes == DTDB_DEGREES)
-        return raster->epsg ? raster->epsg : DTDB_EPSG_WGS84;
+        return raster->epsg ? raster->epsg : DT_EPSG_WGS84;
 
     const dt_placement *placement = &raster->placement;
     dtdb_raster listed = {0};

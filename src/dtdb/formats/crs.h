@@ -4,19 +4,10 @@
 #define DTDB_CRS_H
 
 #include "dtdb/formats/formats.h"
+#include "util/epsg.h"
 
-#define DTDB_FOOT_M 0.3048
-#define DTDB_US_FOOT_M (1200.0 / 3937)
-#define DTDB_EPSG_WGS84 4326
-
-/* Sets all four from a code that epsg.c lists. Any other is taken as a plane in metres. */
+/* Sets all four. */
 void dtdb_crs_from_epsg(dtdb_raster *raster, int32_t code);
-
-/* Metres in the unit of a vertical or projected system. */
-double dtdb_crs_unit_m(int32_t code);
-
-/* Whether a geographic system is within a few metres of WGS 84. */
-bool dtdb_crs_is_modern(int32_t code);
 
 /* Whether an ellipsoid is that of WGS 84 or GRS 80. */
 bool dtdb_crs_is_our_ellipsoid(double semi_major_m, double inverse_flattening);

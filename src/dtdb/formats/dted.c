@@ -81,7 +81,7 @@ static dt_status store_column(const uint8_t *record, size_t size, uint32_t colum
 dt_status dtdb_read_dted(dtdb_source *source, dtdb_raster *raster, dt_error *error)
 {
     const uint8_t *header = source->head + header_start(source);
-    dtdb_crs_from_epsg(raster, memcmp(header + DATUM_AT, "WGS72", 5) == 0 ? 4322 : DTDB_EPSG_WGS84);
+    dtdb_crs_from_epsg(raster, memcmp(header + DATUM_AT, "WGS72", 5) == 0 ? 4322 : DT_EPSG_WGS84);
     raster->z_unit_m = 1;
     raster->south_west = (dt_point){angle_at(header + 4, "EW"), angle_at(header + 12, "NS")};
     raster->spacing_x = digits_at(header + 20, 4) / 36000; /* from tenths of a second */
@@ -152,7 +152,7 @@ dt_status dtdb_read_hgt(dtdb_source *source, dtdb_raster *raster, dt_error *erro
         return dt_fail(
             error, DT_INVALID,
             "an SRTM tile's position is in its name; give it back its name, such as N36W123.hgt");
-    dtdb_crs_from_epsg(raster, DTDB_EPSG_WGS84);
+    dtdb_crs_from_epsg(raster, DT_EPSG_WGS84);
     raster->z_unit_m = 1;
     raster->spacing_x = 1.0 / (columns - 1);
     raster->spacing_y = 1.0 / (rows - 1);

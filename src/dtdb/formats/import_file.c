@@ -30,7 +30,7 @@ static void convert_values(const dtdb_import_job *job, const char *path, dtdb_ra
 
     double scale = import->z_scale != 0 ? import->z_scale : heights ? raster->z_unit_m : 1;
     if (scale == 0) {
-        bool feet = fabs(raster->xy_unit_m - DTDB_FOOT_M) < 1e-5;
+        bool feet = fabs(raster->xy_unit_m - DT_FOOT_M) < 1e-5;
         scale = feet ? raster->xy_unit_m : 1;
         if (feet)
             dt_warn(job->observer,

@@ -124,13 +124,13 @@ static dt_status read_map_info(const char *info, raw_grid *grid, dt_error *error
     info += strspn(info, " ");
     bool wgs84 = strstr(info, "WGS-84"), modern = wgs84 || strstr(info, "North America 1983");
     if (starts_with(info, "Geographic"))
-        dtdb_crs_from_epsg(grid->raster, DTDB_EPSG_WGS84);
+        dtdb_crs_from_epsg(grid->raster, DT_EPSG_WGS84);
     if (starts_with(info, "UTM") && modern && n[6] >= 1 && n[6] <= 60) {
         dtdb_crs_from_epsg(grid->raster, (strstr(info, "South") ? 32700 : 32600) + (int)n[6]);
         grid->raster->epsg = wgs84 ? grid->raster->epsg : 0;
     }
     if (strstr(info, "units=Feet"))
-        grid->raster->xy_unit_m = DTDB_FOOT_M;
+        grid->raster->xy_unit_m = DT_FOOT_M;
     return DT_OK;
 }
 

@@ -44,8 +44,8 @@ static int32_t key_code(const geo_keys *keys, unsigned name)
 static double unit_m_of(int32_t code)
 {
     return code == UNIT_METRE     ? 1
-           : code == UNIT_FOOT    ? DTDB_FOOT_M
-           : code == UNIT_US_FOOT ? DTDB_US_FOOT_M
+           : code == UNIT_FOOT    ? DT_FOOT_M
+           : code == UNIT_US_FOOT ? DT_US_FOOT_M
                                   : 0;
 }
 
@@ -53,8 +53,8 @@ static bool has_our_ellipsoid(const geo_keys *keys)
 {
     double major = key_number(keys, KEY_SEMI_MAJOR, 0), minor = key_number(keys, KEY_SEMI_MINOR, 0);
     int32_t ellipsoid = key_code(keys, KEY_ELLIPSOID);
-    return dtdb_crs_is_modern(key_code(keys, KEY_GEOGRAPHIC)) ||
-           dtdb_crs_is_modern(key_code(keys, KEY_DATUM) - 2000) || ellipsoid == 7019 ||
+    return dt_epsg_of(key_code(keys, KEY_GEOGRAPHIC)).modern ||
+           dt_epsg_of(key_code(keys, KEY_DATUM) - 2000).modern || ellipsoid == 7019 ||
            ellipsoid == 7030 ||
            dtdb_crs_is_our_ellipsoid(
                major, key_number(keys, KEY_INVERSE_FLATTENING, major / (major - minor)));
@@ -118,7 +118,7 @@ static dt_status read_system(const geo_keys *keys, dtdb_raster *raster, dt_error
     int32_t model = key_code(keys, KEY_MODEL), vertical = key_code(keys, KEY_VERTICAL);
     raster->z_unit_m = unit_m_of(key_code(keys, KEY_VERTICAL_UNIT));
     if (raster->z_unit_m == 0 && vertical)
-        raster->z_unit_m = dtdb_crs_unit_m(vertical);
+        raster->z_unit_m = dt_epsg_of(vertical).unit_m;
 
     bool projected = key_number(keys, KEY_PROJECTED, 0) != 0 ||
                      key_number(keys, KEY_UNIT, 0) != 0 ||

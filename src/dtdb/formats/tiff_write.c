@@ -70,10 +70,10 @@ static void add_double_key(key_list *list, unsigned name, double value)
 
 static unsigned unit_code(double unit_m)
 {
-    return unit_m == 1                ? UNIT_METRE
-           : unit_m == DTDB_FOOT_M    ? UNIT_FOOT
-           : unit_m == DTDB_US_FOOT_M ? UNIT_US_FOOT
-                                      : USER_DEFINED;
+    return unit_m == 1              ? UNIT_METRE
+           : unit_m == DT_FOOT_M    ? UNIT_FOOT
+           : unit_m == DT_US_FOOT_M ? UNIT_US_FOOT
+                                    : USER_DEFINED;
 }
 
 static void list_plane_keys(const dtdb_raster *raster, unsigned code, key_list *list)
@@ -82,7 +82,7 @@ static void list_plane_keys(const dtdb_raster *raster, unsigned code, key_list *
     bool spelled = !code && dt_placement_is_set(placement);
     double unit_m = raster->xy_unit_m > 0 ? raster->xy_unit_m : 1;
     if (spelled)
-        add_key(list, KEY_GEOGRAPHIC, 0, DTDB_EPSG_WGS84);
+        add_key(list, KEY_GEOGRAPHIC, 0, DT_EPSG_WGS84);
     if (code || spelled)
         add_key(list, KEY_PROJECTED, 0, code ? code : USER_DEFINED);
     if (spelled) {

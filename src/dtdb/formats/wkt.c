@@ -89,7 +89,7 @@ static double unit_of(node system)
     static const char units[] = "UNIT LENGTHUNIT ANGLEUNIT";
     node unit = find(system, units, false);
     double size = number_of(unit.at ? unit : find(find(system, "AXIS", false), units, false), 1);
-    return fabs(size - DTDB_US_FOOT_M) < 1e-10 ? DTDB_US_FOOT_M : size > 0 ? size : 0;
+    return fabs(size - DT_US_FOOT_M) < 1e-10 ? DT_US_FOOT_M : size > 0 ? size : 0;
 }
 
 static bool has_our_ellipsoid(node system)
@@ -161,7 +161,7 @@ static dt_status read_geographic(const dtdb_source *source, node system, dtdb_ra
         dtdb_crs_warn_of_datum(source);
     char name[64];
     name_of(system, name);
-    dtdb_crs_from_epsg(raster, DTDB_EPSG_WGS84);
+    dtdb_crs_from_epsg(raster, DT_EPSG_WGS84);
     if (strcmp(name, "gcswgs1984") != 0 && strcmp(name, "wgs84") != 0)
         raster->epsg = code_of(system);
     return DT_OK;
@@ -193,10 +193,10 @@ static dt_status read_keywords(const dtdb_source *source, const char *text, dtdb
             return dtdb_crs_refuse_angles(source, error);
         if (!modern)
             dtdb_crs_warn_of_datum(source);
-        dtdb_crs_from_epsg(raster, DTDB_EPSG_WGS84);
+        dtdb_crs_from_epsg(raster, DT_EPSG_WGS84);
         return DT_OK;
     }
-    raster->xy_unit_m = dt_name_equal(word, "feet") ? DTDB_US_FOOT_M : 1;
+    raster->xy_unit_m = dt_name_equal(word, "feet") ? DT_US_FOOT_M : 1;
     long zone = strtol(keyword_value(text, "zone", word), NULL, 10);
     bool shifted = strtol(keyword_value(text, "yshift", word), NULL, 10) == 10000000;
     if (dt_name_equal(projection, "UTM") && modern && zone != 0 && zone >= -60 && zone <= 60)

@@ -1,6 +1,8 @@
-/* What we know of EPSG codes, since a GeoTIFF often gives nothing else. The facts are those of the
+/* What we know of EPSG codes, since files often give nothing else. The facts are those of the
  * EPSG Geodetic Parameter Dataset (IOGP); `make interop` compares them with PROJ's copy. */
-#include "dtdb/formats/crs.h"
+#include "util/epsg.h"
+
+#include "util/error.h"
 
 #include <stdlib.h>
 
@@ -101,16 +103,6 @@ static bool lists(const char *list, int32_t code)
     }
 }
 
-double dtdb_crs_unit_m(int32_t code)
-{
-    return lists(in_us_feet, code) ? DTDB_US_FOOT_M : lists(in_feet, code) ? DTDB_FOOT_M : 1;
-}
-
-bool dtdb_crs_is_modern(int32_t code)
-{
-    return lists(modern_degrees, code);
-}
-
 static dt_placement placement_of(int32_t code)
 {
     for (size_t i = 0; i < DT_COUNT(utm_families); i++)
@@ -123,12 +115,10 @@ static dt_placement placement_of(int32_t code)
     return (dt_placement){0};
 }
 
-void dtdb_crs_from_epsg(dtdb_raster *raster, int32_t code)
+dt_epsg dt_epsg_of(int32_t code)
 {
-    raster->epsg = code > 0 ? code : 0;
-    raster->xy_unit_m = dtdb_crs_unit_m(code);
-    raster->placement = placement_of(code);
-    raster->axes = lists(modern_degrees, code) || lists(old_degrees, code) ? DTDB_DEGREES
-                   : lists(web_mercator, code)                             ? DTDB_WEB_MERCATOR
-                                                                           : DTDB_MAP;
+    bool modern = lists(modern_degrees, code);
+    double unit_m = lists(in_us_feet, code) ? DT_US_FOOT_M : lists(in_feet, code) ? DT_FOOT_M : 1;
+    return (dt_epsg){modern || lists(old_degrees, code), modern, lists(web_mercator, code), unit_m,
+                     placement_of(code)};
 }
