@@ -7,9 +7,13 @@
 #include "util/bytes.h"
 #include "util/os_udp.h"
 
+#include <dt/solid.h>
+
 #include <poll.h>
 #include <signal.h>
+#include <stdlib.h>
 
+#define FLAT_SITE "--flat 200x200 --origin 0,0 --geoid-offset %d --soil CL"
 #define GEOID_M 30
 #define METRES_A_DEGREE_EAST 111319.4908
 #define METRES_A_DEGREE_NORTH 110574.2758
@@ -164,17 +168,8 @@ static void exchange(void)
     while (get(h.heard.bytes + 16, 4) != h.frame);
 }
 
-static void start(const char *options)
+static void start_generator(const char *options)
 {
-    site_init("site", "--flat 200x200 --origin 0,0 --geoid-offset %d --soil CL", GEOID_M);
-    RUN("dtctl up site --dtr none && dtctl edit site --rect 60,0,70,200 --add 4");
-    dt_terrain *terrain = site_terrain("site");
-    dtdb_patch ramp = {DTDB_ELEVATION, DTDB_ADD,
-                       .area = dtdb_area_upright((dt_rect){120, 90, 140, 110}, 2, 2),
-                       .values = (float[]){0, 10, 0, 10}};
-    CHECK_OK(dt_terrain_write(terrain, &(dtdb_update){&ramp, 1}, NULL, &test_error));
-    dt_terrain_log_off(terrain);
-
     h.generator = (dt_address){DT_HOST_LOOPBACK, (uint16_t)free_port()};
     h.inbox = dt_udp_inbox_create(1, DT_UDP_MAX_BYTES);
     CHECK_OK(dt_udp_open(&h.udp, &(dt_udp_options){{DT_HOST_LOOPBACK}}, &test_error));
@@ -183,6 +178,19 @@ static void start(const char *options)
     hear();
     CHECK_EQ(h.heard.bytes[2], 3);
     CHECK_EQ(h.heard.bytes[5] & 0xF3, 0x30 | STANDBY);
+}
+
+static void start(const char *options)
+{
+    site_init("site", FLAT_SITE, GEOID_M);
+    RUN("dtctl up site --dtr none && dtctl edit site --rect 60,0,70,200 --add 4");
+    dt_terrain *terrain = site_terrain("site");
+    dtdb_patch ramp = {DTDB_ELEVATION, DTDB_ADD,
+                       .area = dtdb_area_upright((dt_rect){120, 90, 140, 110}, 2, 2),
+                       .values = (float[]){0, 10, 0, 10}};
+    CHECK_OK(dt_terrain_write(terrain, &(dtdb_update){&ramp, 1}, NULL, &test_error));
+    dt_terrain_log_off(terrain);
+    start_generator(options);
 }
 
 static void check_heights(void)
@@ -300,6 +308,110 @@ TEST(dtcigi_answers_heights_and_sight_lines_in_either_byte_order)
     CHECK_EQ(stop(h.pid, SIGTERM), 0);
     dt_udp_inbox_free(h.inbox);
 }
+
+/* ---- Walls and bridges ---- */
+
+#define SOLID(material) (256 + (material))
+
+/* Asks dtcigi and `dtctl sight` the same, and says whether they find it blocked. The ends are at
+ * heights above the ground. It leaves the extended answer in hand. */
+static bool both_are_blocked(dt_vector from, dt_vector to)
+{
+    const char *said =
+        RUN("dtctl sight site %g,%g,%g %g,%g,%g", from.x, from.y, from.z, to.x, to.y, to.z);
+    bool blocked = strcmp(said, "clear\n") != 0;
+    double hit[4] = {0}; /* x, y, z and range */
+    for (size_t i = 0; blocked && i < DT_COUNT(hit); i++) {
+        char *end;
+        hit[i] = strtod(said + strcspn(said, "-0123456789"), &end);
+        said = end;
+    }
+    from.z += site_query("site", "elevation", from.x, from.y);
+    to.z += site_query("site", "elevation", to.x, to.y);
+    begin(OPERATE);
+    add_segment(1, 0, from, to);
+    add_segment(2, 1, from, to);
+    exchange();
+    CHECK(find(104, 1) && flags() == (blocked ? 1 : 5));
+    CHECK(find(105, 2) && flags() == (blocked ? 1 : 9));
+    const double answered[] = {f64(24) * METRES_A_DEGREE_EAST, f64(16) * METRES_A_DEGREE_NORTH,
+                               f64(32) - GEOID_M, f64(8)};
+    for (size_t i = 0; blocked && i < DT_COUNT(hit); i++)
+        CHECK_NEAR(answered[i], hit[i], 0.005);
+    return blocked;
+}
+
+/* A brick wall runs north along x = 50. */
+static void check_wall(int dis_port)
+{
+    const dt_vector west = {20, 50, 1.5}, east = {80, 50, 1.5};
+    CHECK(both_are_blocked(west, east));
+    CHECK_NEAR(f64(8), 29.9, 0.005);
+    CHECK_EQ(get(h.found + 44, 4), SOLID(DT_MATERIAL_BRICK));
+    CHECK_NEAR(f32(48), -90, 0.05);
+    CHECK_NEAR(f32(52), 0, 0.05);
+
+    begin(OPERATE);
+    add_height(1, EXTENDED, 50, 50, 10); /* a wall is not terrain to stand on */
+    add_height(2, EXTENDED, 20, 50, 10);
+    exchange();
+    CHECK(find(103, 2));
+    uint64_t soil = get(h.found + 24, 4);
+    CHECK(find(103, 1) && get(h.found + 24, 4) == soil);
+    CHECK_NEAR(f64(16), GEOID_M, 1e-3);
+    CHECK_NEAR(f32(32), 90, 0.05);
+
+    site_shoot(dis_port, (shot){49.9, 50, GEOID_M + 1.5, .explosion_kg = 1});
+    EVENTUALLY(20, strcmp(RUN("dtctl sight site 20,50,1.5 80,50,1.5"), "clear\n") == 0);
+    CHECK(!both_are_blocked(west, east));
+    CHECK(both_are_blocked((dt_vector){20, 51, 1.5}, (dt_vector){80, 51, 1.5}));
+}
+
+/* A span runs east along y = 100, over a ditch 2 m deep from x = 98 to 102. */
+static void check_bridge(void)
+{
+    RUN("dtctl edit site --rect 98,70,102,130 --add -2");
+    RUN("dtctl bridges site lay --from 90.4,100 --to 109.6,100");
+    double deck_z = strtod(RUN("dtctl query site 100 100 --standing"), NULL);
+    CHECK_NEAR(deck_z, 0.9, 1e-3);
+    begin(OPERATE);
+    add_height(1, HOT, 100, 100, -1);
+    add_height(2, HAT, 100, 100, 3);
+    add_height(3, HAT, 100, 100, -1);
+    add_height(4, EXTENDED, 100, 100, 3);
+    add_entity(1, 1 | 2 << 5, (dt_vector){97.9, 100, 1 - GEOID_M}, 90, 0); /* over the bank */
+    add_height_on_entity(5, 1, (dt_vector){3, 0, 0});
+    exchange();
+    const double heights_m[] = {GEOID_M + deck_z, 3 - deck_z, 1, 3 - deck_z, 1};
+    for (uint16_t id = 1; id <= 5; id++) {
+        test_context("height %d", id);
+        CHECK(find(id == 4 ? 103 : 102, id) && flags() & 1);
+        CHECK_NEAR(f64(8), heights_m[id - 1], 0.005);
+    }
+    CHECK(find(103, 4) && get(h.found + 24, 4) == SOLID(DT_MATERIAL_METAL));
+
+    CHECK(!both_are_blocked((dt_vector){100, 80, 0.5}, (dt_vector){100, 120, 0.5}));
+    CHECK(both_are_blocked((dt_vector){100, 90, 12}, (dt_vector){100, 102, 1}));
+    CHECK_NEAR(f64(32), GEOID_M + deck_z, 0.005);
+    CHECK_EQ(get(h.found + 44, 4), SOLID(DT_MATERIAL_METAL));
+    CHECK_NEAR(f32(52), 90, 0.05);
+}
+
+TEST(dtcigi_meets_walls_holes_and_bridges_where_dtctl_does)
+{
+    write_text("wall.json",
+               "{\"type\":\"Feature\",\"properties\":{\"material\":\"brick\"},"
+               "\"geometry\":{\"type\":\"LineString\",\"coordinates\":[[50,40],[50,60]]}}");
+    int dis_port = site_init("site", FLAT_SITE " --structures wall.json", GEOID_M);
+    RUN("dtctl up site --dtr breach");
+    start_generator("");
+    check_wall(dis_port);
+    check_bridge();
+    CHECK_EQ(stop(h.pid, SIGTERM), 0);
+    dt_udp_inbox_free(h.inbox);
+}
+
+/* ---- Frames ---- */
 
 /* In how many of the next frames a height comes. */
 static int frames_with(uint16_t id, int frames)

@@ -1,42 +1,15 @@
 #include "answer.h"
 
+#include "util/rect.h"
+
 #include <dt/solid.h>
 
 #define NO_ANSWER ((cigi_answer){0})
 #define STEP_M 0.5 /* a point this far below a bridge's deck is on the bridge, and not under it */
 
-/* What a request met, in the terrain's frame. */
-typedef struct surface {
-    dt_vector at, normal;
-    uint32_t material;
-} surface;
-
 static dt_point plan_of(dt_vector v)
 {
     return (dt_point){v.x, v.y};
-}
-
-static surface ground_at(const scene *s, dt_vector at)
-{
-    float soil = 0;
-    if (s->has_soil)
-        dtdb_point(s->ground, s->soil_layer, at.x, at.y, &soil);
-    uint32_t number = soil >= 0 && soil < FIRST_SOLID_MATERIAL ? (uint32_t)lroundf(soil) : 0;
-    return (surface){at, scene_ground_normal(s, plan_of(at)), number};
-}
-
-/* The solid that lies at `at`, coming along `way`; or else the ground there. */
-static surface surface_at(const scene *s, dt_vector at, dt_vector way)
-{
-    const double reach_m = 0.001;
-    dt_vector from = dt_plus(at, -reach_m, way), to = dt_plus(at, reach_m, way);
-    dt_solid_hit hit;
-    if (dt_solids_ray(s->ground, (double[]){from.x, from.y, from.z}, (double[]){to.x, to.y, to.z},
-                      &hit) != DT_OK ||
-        !hit.key)
-        return ground_at(s, at);
-    return (surface){
-        at, {hit.normal[0], hit.normal[1], hit.normal[2]}, FIRST_SOLID_MATERIAL + hit.material};
 }
 
 /* Fills in what an extended answer says of the place. */
@@ -61,13 +34,14 @@ static cigi_answer answer_height(const scene *s, const cigi_request *request)
         place.at.z = 0; /* the host need not fill it in */
     dt_vector at;
     double z;
+    uint64_t deck;
     if (!scene_position(s, &place, &at) ||
-        dt_standing_surface(s->ground, plan_of(at), highest ? INFINITY : at.z + STEP_M, &z, NULL) !=
-            DT_OK)
+        dt_standing_surface(s->ground, plan_of(at), highest ? INFINITY : at.z + STEP_M, &z,
+                            &deck) != DT_OK)
         return NO_ANSWER;
     cigi_answer answer = {.valid = true, .above_m = at.z - z};
     if (request->extended)
-        describe(s, surface_at(s, (dt_vector){at.x, at.y, z}, (dt_vector){0, 0, -1}), &answer);
+        describe(s, scene_surface(s, deck, (dt_vector){at.x, at.y, z}, DOWNWARDS), &answer);
     answer.at.z = z + dtdb_describe(s->ground)->placement.geoid_offset_m;
     return answer;
 }
@@ -91,38 +65,37 @@ static void keep_between(line *l, double origin, double way, double low, double 
 
 static bool end_of(const scene *s, dt_vector end, dt_point *at, double *height_m)
 {
-    dt_rect extent = dtdb_describe(s->ground)->extent;
-    *at = (dt_point){fmin(fmax(end.x, extent.x0), extent.x1),
-                     fmin(fmax(end.y, extent.y0), extent.y1)};
+    *at = dt_rect_nearest(dtdb_describe(s->ground)->extent, plan_of(end));
     float ground_z;
     bool read = dtdb_point(s->ground, DTDB_ELEVATION, at->x, at->y, &ground_z) == DT_OK;
     *height_m = end.z - ground_z;
     return read;
 }
 
-/* Only the part over the terrain is followed: beyond it there is nothing to hit. Gives the range of
- * the first hit, or INFINITY. Returns false if no part is, or the ground cannot be read. */
-static bool follow(const scene *s, line l, double *range_m)
+/* Only the part over the terrain is followed: beyond it there is nothing to hit. Returns false if
+ * no part is, or the ground cannot be read. The result's distance counts from the line's origin. */
+static bool follow(const scene *s, line l, dtdb_sight_result *result)
 {
     dt_rect extent = dtdb_describe(s->ground)->extent;
     keep_between(&l, l.origin.x, l.way.x, extent.x0, extent.x1);
     keep_between(&l, l.origin.y, l.way.y, extent.y0, extent.y1);
     dtdb_sight_line sight;
-    dtdb_sight_result result;
     if (!(l.near_m <= l.far_m) ||
         !end_of(s, dt_plus(l.origin, l.near_m, l.way), &sight.from, &sight.from_height_m) ||
         !end_of(s, dt_plus(l.origin, l.far_m, l.way), &sight.to, &sight.to_height_m) ||
-        dtdb_sight(s->ground, &sight, &result, NULL) != DT_OK)
+        dtdb_sight(s->ground, &sight, result, NULL) != DT_OK)
         return false;
-    *range_m = result.blocked ? l.near_m + result.distance_m : INFINITY;
+    result->distance_m += l.near_m;
     return true;
 }
 
-static cigi_answer answer_hit(const scene *s, const cigi_request *request, line l, double range_m)
+static cigi_answer answer_hit(const scene *s, const cigi_request *request, line l,
+                              const dtdb_sight_result *hit)
 {
-    cigi_answer answer = {.valid = true, .range_m = range_m};
+    cigi_answer answer = {.valid = true, .range_m = hit->distance_m};
+    dt_vector at = dt_plus(l.origin, hit->distance_m, l.way);
     if (request->extended)
-        describe(s, surface_at(s, dt_plus(l.origin, range_m, l.way), l.way), &answer);
+        describe(s, scene_surface(s, hit->solid, at, l.way), &answer);
     return answer;
 }
 
@@ -131,13 +104,14 @@ static cigi_answer answer_segment(const scene *s, const cigi_request *request)
     dt_vector from, to;
     if (!scene_position(s, &request->from, &from) || !scene_position(s, &request->to, &to))
         return NO_ANSWER;
-    double length_m = dt_length(dt_difference(to, from)), range_m;
+    double length_m = dt_length(dt_difference(to, from));
     line l = {from, dt_scaled(dt_difference(to, from), length_m > 0 ? 1 / length_m : 0), 0,
               length_m};
-    if (!follow(s, l, &range_m))
+    dtdb_sight_result result;
+    if (!follow(s, l, &result))
         return NO_ANSWER;
-    if (isfinite(range_m))
-        return answer_hit(s, request, l, range_m);
+    if (result.blocked)
+        return answer_hit(s, request, l, &result);
     return (cigi_answer){
         .valid = true,
         .visible = true,
@@ -159,9 +133,8 @@ static cigi_answer answer_vector(const scene *s, const cigi_request *request)
     ray = dt_frame_motion_from_dis(s->terrain, &ray);
     line l = {ray.position, ray.velocity, fmax(request->min_range_m, 0),
               fmin(request->max_range_m, furthest_m)};
-    double range_m;
-    return follow(s, l, &range_m) && isfinite(range_m) ? answer_hit(s, request, l, range_m)
-                                                       : NO_ANSWER;
+    dtdb_sight_result result;
+    return follow(s, l, &result) && result.blocked ? answer_hit(s, request, l, &result) : NO_ANSWER;
 }
 
 cigi_answer answer_request(const scene *s, const cigi_request *request)

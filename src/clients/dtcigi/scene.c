@@ -45,7 +45,7 @@ bool scene_has(const scene *s, const cigi_place *place)
     return true;
 }
 
-dt_vector scene_ground_normal(const scene *s, dt_point at)
+static dt_vector ground_normal(const scene *s, dt_point at)
 {
     float x, y, z;
     dtdb_area area = dtdb_area_upright((dt_rect){at.x, at.y, at.x, at.y}, 1, 1);
@@ -53,6 +53,29 @@ dt_vector scene_ground_normal(const scene *s, dt_point at)
     if (dtdb_query(s->ground, &area, &output, 1, NULL) != DT_OK)
         return (dt_vector){0, 0, 1};
     return (dt_vector){x, y, z};
+}
+
+static surface ground_at(const scene *s, dt_vector at)
+{
+    float soil = 0;
+    if (s->has_soil)
+        dtdb_point(s->ground, s->soil_layer, at.x, at.y, &soil);
+    uint32_t number = soil >= 0 && soil < FIRST_SOLID_MATERIAL ? (uint32_t)lroundf(soil) : 0;
+    return (surface){at, ground_normal(s, (dt_point){at.x, at.y}), number};
+}
+
+surface scene_surface(const scene *s, uint64_t solid, dt_vector at, dt_vector way)
+{
+    const double reach_m = 0.001;
+    dt_vector from = dt_plus(at, -reach_m, way), to = dt_plus(at, reach_m, way);
+    dt_solid_hit hit = {0};
+    if (solid)
+        dt_solids_ray(s->ground, (double[]){from.x, from.y, from.z}, (double[]){to.x, to.y, to.z},
+                      &hit);
+    if (!hit.key)
+        return ground_at(s, at);
+    return (surface){
+        at, {hit.normal[0], hit.normal[1], hit.normal[2]}, FIRST_SOLID_MATERIAL + hit.material};
 }
 
 static bool is_on_globe(dt_vector at)
@@ -84,14 +107,16 @@ static pose clamped(const scene *s, const cigi_entity *entity, pose unclamped)
     dt_motion level = dt_frame_motion_to_dis(
         s->globe, &(dt_motion){.position = at, .angles = {entity->angles.heading}});
     level = dt_frame_motion_from_dis(s->terrain, &level);
-    dt_point under = {level.position.x, level.position.y};
-    double ground_z;
-    if (dt_standing_surface(s->ground, under, INFINITY, &ground_z, NULL) != DT_OK)
+    dt_vector under = level.position;
+    uint64_t deck;
+    if (dt_standing_surface(s->ground, (dt_point){under.x, under.y}, INFINITY, &under.z, &deck) !=
+        DT_OK)
         return unclamped;
-    at.z += ground_z + dtdb_describe(s->ground)->placement.geoid_offset_m;
+    at.z += under.z + dtdb_describe(s->ground)->placement.geoid_offset_m;
     dt_angles angles = entity->angles;
     if (entity->clamp == CIGI_CONFORMAL) {
-        dt_angles lie = lie_of(scene_ground_normal(s, under), level.angles.heading);
+        dt_angles lie =
+            lie_of(scene_surface(s, deck, under, DOWNWARDS).normal, level.angles.heading);
         angles.pitch += lie.pitch;
         angles.roll += lie.roll;
     }

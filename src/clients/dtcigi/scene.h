@@ -37,7 +37,18 @@ bool scene_has(const scene *s, const cigi_place *place);
 bool scene_position(const scene *s, const cigi_place *place, dt_vector *in_terrain);
 bool scene_pose(const scene *s, const cigi_place *place, pose *found);
 
-/* The ground's normal, in the terrain's frame; straight up where there is no ground. */
-dt_vector scene_ground_normal(const scene *s, dt_point at);
+/* A material code is the soil's number for the ground, and this plus its dt_material for a solid.
+ */
+#define FIRST_SOLID_MATERIAL 256
+#define DOWNWARDS ((dt_vector){0, 0, -1})
+
+/* In the terrain's frame. */
+typedef struct surface {
+    dt_vector at, normal;
+    uint32_t material;
+} surface;
+
+/* What was met at `at`, coming along `way`: the solid of that key, or for 0 the ground. */
+surface scene_surface(const scene *s, uint64_t solid, dt_vector at, dt_vector way);
 
 #endif
