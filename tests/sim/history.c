@@ -302,6 +302,18 @@ TEST(a_late_joiners_history_has_the_earlier_entries_with_both_their_times)
     free_world(world);
 }
 
+TEST(a_fading_layer_leaves_no_entry_in_a_history_even_when_its_update_changes_nothing)
+{
+    diary *d = lone_site();
+    CHECK_OK(flat_edit(d->site, HEAT, DTDB_REVERT, 5, 5, 0));
+    CHECK_OK(flat_edit(d->site, HEAT, DTDB_SET, 5, 5, 40));
+    CHECK_OK(flat_edit(d->site, HEAT, DTDB_REVERT, 5, 5, 0));
+    CHECK_EQ(entry_count(d->path), 0);
+    CHECK_OK(flat_edit(d->site, SOIL, DTDB_REVERT, 5, 5, 0));
+    CHECK_EQ(entry_count(d->path), 1);
+    free_world(d->site->world);
+}
+
 typedef struct told {
     bool posts[LAYERS][FLAT_POSTS], keys[8];
 } told;

@@ -161,10 +161,10 @@ static void draft_records(const drafter *draft, const dtdb_edits *edits)
 
 /* An update of fading layers alone has none. */
 static void draft_label(const drafter *draft, const dtdb_edits *edits, const dt_author *author,
-                        uint64_t time_us)
+                        dt_signature signature)
 {
     const dtdb *db = draft->ledger->db;
-    bool lasts = edits->record_count > 0 || edits->tile_count == 0;
+    bool lasts = edits->record_count > 0 || (edits->tile_count == 0 && !signature.only_fading);
     dt_rect area = DT_NO_RECT;
     for (size_t i = 0; i < edits->tile_count; i++) {
         if (!draft->layers[edits->tiles[i].id.layer].fades) {
@@ -180,7 +180,7 @@ static void draft_label(const drafter *draft, const dtdb_edits *edits, const dt_
     if (!lasts)
         return;
 
-    uint64_t highest = draft->ledger->highest_label_stamp;
+    uint64_t time_us = signature.time_us, highest = draft->ledger->highest_label_stamp;
     dt_label label = {time_us, time_us > highest ? time_us : highest + 1, area};
     memcpy(label.program, author->program, sizeof label.program);
     memcpy(label.cause, author->cause, sizeof label.cause);
@@ -217,6 +217,6 @@ dt_status dt_draft(const dt_ledger *ledger, const dtdb_edits *edits, const dt_au
         if (!is_additive(&draft, &edits->tiles[i]))
             draft_writes(&draft, &edits->tiles[i]);
     draft_records(&draft, edits);
-    draft_label(&draft, edits, author, signature.time_us);
+    draft_label(&draft, edits, author, signature);
     return batch->failed ? dt_fail_memory(error) : DT_OK;
 }

@@ -12,6 +12,7 @@ typedef struct dt_signature {
     uint64_t time_us; /* for the label */
     uint64_t stamp;   /* orders writes to latest layers and records */
     bool is_field;    /* as in dt_replica_options */
+    bool only_fading; /* the update is of fading layers alone, though it may come to no edits */
 } dt_signature;
 
 /* Its stamp is the wall clock's, or above every stamp seen, so a wrong clock blocks no write. */

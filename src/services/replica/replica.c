@@ -228,12 +228,21 @@ dt_status dt_replica_stage_batch(dt_replica *replica, const dt_buffer *batch, dt
     return status;
 }
 
+static bool is_only_fading(const dtdb *db, const dtdb_update *update)
+{
+    for (size_t i = 0; i < update->patch_count; i++)
+        if (!dtdb_describe(db)->layers[update->patches[i].layer].fades)
+            return false;
+    return update->patch_count > 0 && update->record_count == 0;
+}
+
 static dt_status resolve_and_settle(dt_replica *replica, const dtdb_update *update,
                                     const dt_author *author, dt_error *error)
 {
     DT_TRY(dtdb_resolve(replica->ledger.db, update, &replica->edits, error));
     dt_signature signature =
         dt_signature_now(&replica->ledger, &replica->options, replica->now.wall_ns);
+    signature.only_fading = is_only_fading(replica->ledger.db, update);
     DT_TRY(dt_draft(&replica->ledger, &replica->edits, author, signature, &replica->batch, error));
     DT_TRY(dt_replica_stage_batch(replica, &replica->batch, error));
     return dt_replica_settle(replica, (dt_origin){.asker = author->asker}, error);
