@@ -95,6 +95,7 @@ TEST(dtctl_lists_a_history_and_reads_its_past_whether_the_site_is_up_or_down)
     CHECK_EQ(count_entries("s", "--program dtctl --last 2 --cause edit"), 2);
     CHECK_TEXT(RUN("dtctl history s --json --from %s --until %s | wc -l", then, moments[2].time),
                "4\n");
+    RUN_FAILS(1, "--from is later", "dtctl history s --from %s --until %s", moments[2].time, then);
     const char *text = RUN("dtctl history s");
     CHECK_CONTAINS(text, "155 mm M107 (2.9.225.2.14.2.0) by 1:3001:4\n");
     CHECK_CONTAINS(text, "a \"revert\"\\x0");
@@ -173,6 +174,7 @@ TEST(in_a_history_a_wall_is_whole_before_its_breach_and_the_hole_replays)
     CHECK_CONTAINS(RUN("dtctl sight s %s --time start", sight), "blocked");
     CHECK_TEXT(RUN("dtctl sight s %s --time end", sight), "clear\n");
     CHECK_EQ(count_entries("s", "--program breachDTR --shooter 1:2:3"), 1);
+    RUN("dtctl down s && dtctl up s --dtr none"); /* or rubble might land after the replay */
     CHECK_TEXT(RUN("dtctl replay fresh s && dtctl sight fresh %s", sight), "clear\n");
     RUN("test \"$(dtctl digest s)\" = \"$(dtctl digest fresh)\"");
 }

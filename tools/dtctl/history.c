@@ -204,6 +204,9 @@ static void begin_collection(const dt_history_span *span)
 static dt_status list(const request *r, const dt_history *history, dt_error *error)
 {
     dt_history_span span = dt_history_span_now(history);
+    if (r->from.form && r->until.form &&
+        dt_when_resolve(r->from, span) > dt_when_resolve(r->until, span))
+        return dt_fail(error, DT_INVALID, "--from is later than --until");
     size_t first, end, shown = 0;
     find_range(r, history, &first, &end);
     if (r->geojson)

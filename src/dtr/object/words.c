@@ -25,9 +25,7 @@ static const struct {
 static dt_vector place_on(const dt_words *w, dt_point at, dtdb_part part)
 {
     float z = 0;
-    dt_rect extent = dtdb_describe(w->ground)->extent;
-    dt_point within = {fmax(extent.x0, fmin(at.x, extent.x1)),
-                       fmax(extent.y0, fmin(at.y, extent.y1))};
+    dt_point within = dt_rect_nearest(dtdb_describe(w->ground)->extent, at);
     dtdb_area area = dtdb_area_upright(dt_rect_around(within, 0), 1, 1);
     dtdb_query(w->ground, &area, &(dtdb_output){DTDB_ELEVATION, part, .z = &z}, 1, NULL);
     return (dt_vector){at.x, at.y, z};

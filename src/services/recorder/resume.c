@@ -9,8 +9,6 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#define EVERYWHERE ((dt_rect){-INFINITY, -INFINITY, INFINITY, INFINITY})
-
 /* ---- Catching up: writing whatever differs between the history's end and the ground ---- */
 
 typedef struct catching {
@@ -97,7 +95,7 @@ static dt_status catch_up(const dtdb *db, const dt_history *history, dt_tape *ta
     if (c.status == DT_OK)
         c.status = dtdb_tiles_each(db, catch_new_tile, &c);
     if (c.status == DT_OK)
-        dtdb_records(db, 0, EVERYWHERE, catch_new_record, &c);
+        dtdb_records(db, 0, DT_EVERYWHERE, catch_new_record, &c);
     return dt_spool_end(&c.spool, c.status, error);
 }
 
