@@ -131,3 +131,18 @@ char *dt_next_word(char **rest)
     *end = '\0';
     return word;
 }
+
+char *dt_next_route_word(char **rest)
+{
+    static const char gaps[] = " \t\r\n;";
+    char *word = *rest + strspn(*rest, gaps), *end = word + strcspn(word, gaps);
+    if (*word == '\0')
+        return NULL;
+    if (end[-1] == ',') {
+        end += strspn(end, " \t");
+        end += strcspn(end, gaps);
+    }
+    *rest = end + (*end != '\0');
+    *end = '\0';
+    return word;
+}

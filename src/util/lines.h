@@ -29,4 +29,7 @@ dt_status dt_lines_blame(const dt_lines *lines, dt_status status, dt_error *erro
 /* Cuts the next word from `*rest`, or returns NULL. Double quotes hold a word with spaces. */
 char *dt_next_word(char **rest);
 
+/* The same for a route, whose words are parted by spaces or semicolons. "10, 20" is one word. */
+char *dt_next_route_word(char **rest);
+
 #endif

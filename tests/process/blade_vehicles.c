@@ -66,18 +66,26 @@ TEST(a_dozer_cuts_as_deep_as_it_is_told_on_any_heading_and_each_pass_as_deep_aga
               "simHost --site s --vehicle dozer --blade b.cfg --route '5,95 20,95'");
 }
 
-TEST(a_dozer_cuts_the_same_volume_at_time_scales_1_and_20)
+static double arrival_s(const char *file)
+{
+    return atof(RUN("sed 's/.* after //' %s", file));
+}
+
+TEST(a_dozer_cuts_the_same_volume_in_the_same_time_at_scales_1_and_20)
 {
     const char *const run = "simHost --vehicle dozer --route '5,10 9,10' --blade-depth 0.2";
     site_init("a", "--flat 30x20");
     site_init("b", "--flat 30x20");
     RUN("dtctl up a --dtr soil,track && dtctl up b --dtr soil,track");
-    pid_t slow = spawn("%s --site a --time-scale 1", run);
-    RUN("%s --site b --time-scale 20", run);
+    pid_t slow = spawn("%s --site a --time-scale 1 >a.txt", run);
+    RUN("%s --site b --time-scale 20 >b.txt", run);
     CHECK_EQ(stop(slow, 0), 0);
     double slow_m3 = ground_tally("a").cut_m3;
     CHECK(slow_m3 > 2.5 * DOZER_BLADE_M * 0.2);
     CHECK_NEAR(ground_tally("b").cut_m3, slow_m3, 0.05 * slow_m3);
+    double slow_s = arrival_s("a.txt");
+    CHECK(slow_s > 4); /* metres, at 1 m/s */
+    CHECK_NEAR(arrival_s("b.txt"), slow_s, 0.05 * slow_s);
 }
 
 TEST(the_ditch_that_two_dozers_cut_in_a_t_push_stops_a_tank)

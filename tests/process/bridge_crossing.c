@@ -65,7 +65,8 @@ TEST(dtctl_mobility_writes_maps_and_gives_reasons)
     dtdb_raster_free(&map);
 
     RUN_FAILS(1, "outside the terrain", "dtctl mobility s --route '1,1 401,1'");
-    RUN_FAILS(1, "m1a1", "dtctl mobility s --vehicle bicycle");
+    RUN_FAILS(1, "401,2 is outside", "dtctl mobility s --route '1, 1; 401, 2;'");
+    RUN_FAILS(2, "m1a1", "dtctl mobility s --vehicle bicycle");
     RUN_FAILS(1, "covers none of the terrain", "dtctl mobility s --rect 500,0,600,9");
     RUN_FAILS(1, "--spacing of 200 m or less", "dtctl mobility s --spacing 900");
     RUN_FAILS(2, "two points or more", "dtctl mobility s --route 1,1");

@@ -59,6 +59,9 @@ TEST(simhost_refuses_a_wrong_vehicle_route_or_script_and_says_why)
         {"vehicle m1a1\nto 1,1", "s.txt:2: this vehicle has no start"},
         {"vehicle m1a1\nat 1,1\nbak 2,2",
          "s.txt:4: unknown command \"bak\"; did you mean \"back\"?"},
+        {"vehicle m1a1\nid 1:2:3\nvehicle dozer\nid 1:2:3",
+         "s.txt:5: id: the vehicle of line 2 has it"},
+        {"vehicle m1a1\nid 1:2:65535", "s.txt:3: id: DIS reserves that id"},
         {"vehicle m1a1\nat 1,1\nwait", "s.txt:4: wait: it needs a value"},
         {"vehicle m1a1\nat 1,1\nawait go", "s.txt:4: await: no vehicle has the line \"signal go\""},
     };
@@ -71,7 +74,7 @@ TEST(simhost_refuses_a_wrong_vehicle_route_or_script_and_says_why)
     RUN_FAILS(1, "is not running", "simHost --site s --vehicle m1a1 --route '1,1 5,5'");
     RUN("dtctl up s --dtr none");
     RUN_FAILS(1, "point 20,51 is outside the terrain, which runs from 0,0 to 100,50",
-              "simHost --site s --vehicle m1a1 --route '10,10 20,20 20,51'");
+              "simHost --site s --vehicle m1a1 --route '10,10 20, 20; 20,51'");
     RUN_FAILS(1, "the start -1,10 is outside the terrain",
               "simHost --site s --vehicle m1a1 --route '-1,10 20,20'");
 }

@@ -3,6 +3,7 @@
 #include "commands.h"
 #include "site.h"
 
+#include "util/lines.h"
 #include "util/raster_options.h"
 #include "util/rect.h"
 #include "util/text.h"
@@ -192,9 +193,7 @@ static dt_status run(request *r, const char *site, char **paths, int count, dt_e
 {
     dt_terrain *terrain = NULL, *fluid = NULL;
     dt_soils *soils = NULL;
-    dt_status status = dt_vehicle_spec_load(r->vehicle, dt_log_observer(), &r->spec, error);
-    if (status == DT_OK)
-        status = site_terrain(site, &terrain, error);
+    dt_status status = site_terrain(site, &terrain, error);
     if (status == DT_OK && site_has_water(site))
         status = site_fluid(site, &fluid, error);
     if (status == DT_OK)
@@ -221,9 +220,7 @@ static dt_status parse_point(void *points, char *value, dt_error *error)
 
 static dt_status parse_route(void *points, char *value, dt_error *error)
 {
-    char *rest;
-    for (char *word = strtok_r(value, " \t\r\n", &rest); word;
-         word = strtok_r(NULL, " \t\r\n", &rest))
+    for (char *word; (word = dt_next_route_word(&value));)
         DT_TRY(parse_point(points, word, error));
     if (((dt_buffer *)points)->size < 2 * sizeof(dt_point))
         return dt_fail(error, DT_INVALID, "a route is two points or more, as in \"10,50 90,50\"");
@@ -269,7 +266,11 @@ int command_mobility(int argc, char **argv)
     for (int i = 1; i <= outputs; i++)
         if (dtdb_raster_can_write(argv[i], &error) != DT_OK)
             dt_options_refuse(&usage, "%s", error.message);
-    dt_status status = run(&r, argv[0], argv + 1, outputs, &error);
+    dt_status status = dt_vehicle_spec_load(r.vehicle, dt_log_observer(), &r.spec, &error);
+    if (status == DT_NOT_FOUND)
+        dt_options_refuse(&usage, "--vehicle: %s", error.message);
+    if (status == DT_OK)
+        status = run(&r, argv[0], argv + 1, outputs, &error);
     dt_buffer_free(&r.points);
     return exit_status(status, &error);
 }

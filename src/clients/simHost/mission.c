@@ -53,9 +53,24 @@ static dt_status parse_marking(void *context, char *value, dt_error *error)
     return DT_OK;
 }
 
-static dt_status parse_id(void *id, char *value, dt_error *error)
+/* For the last vehicle. Two with one id would show as one that leaps between their places. */
+static dt_status parse_id(void *context, char *value, dt_error *error)
 {
-    return dt_dis_id_parse(value, id, error);
+    mission *m = context;
+    plan *last = &m->plans[m->count - 1];
+    dt_dis_id id;
+    DT_TRY(dt_dis_id_parse(value, &id, error));
+    if (id.site == UINT16_MAX || id.application == UINT16_MAX || id.number == 0 ||
+        id.number > LAST_ENTITY_NUMBER)
+        return dt_fail(error, DT_INVALID,
+                       "DIS reserves that id; keep SITE and APP under %d, and N from 1 to %d",
+                       UINT16_MAX, LAST_ENTITY_NUMBER);
+    for (const plan *p = m->plans; p < last; p++)
+        if (dt_dis_id_key(p->entity.id) == dt_dis_id_key(id))
+            return dt_fail(error, DT_INVALID,
+                           "the vehicle of line %u has it already; choose another", p->line);
+    last->entity.id = id;
+    return DT_OK;
 }
 
 static dt_status parse_signal(void *signal, char *value, dt_error *error)
@@ -146,7 +161,7 @@ dt_status mission_command(mission *m, const char *name, char *value, unsigned li
         {"marking", .parse = parse_marking, .context = &p->entity},
         {"force", .integer = &force, .choices = forces},
         {"equipment_file", .path = file},
-        {"id", .parse = parse_id, .context = &p->entity.id},
+        {"id", .parse = parse_id, .context = m},
         {0},
     };
     const dt_field *command = dt_field_find(commands, name);
@@ -191,15 +206,13 @@ static dt_status take_word(mission *m, char *word, dt_error *error)
 
 dt_status mission_read_route(mission *m, const char *route, dt_error *error)
 {
-    char *copy = strdup(route), *rest;
+    char *copy = strdup(route), *rest = copy;
     if (!copy)
         return dt_fail_memory(error);
     const plan *p = &m->plans[m->count - 1];
     size_t before = p->count;
     dt_status status = DT_OK;
-    const char *gaps = " \t\r\n;";
-    for (char *word = strtok_r(copy, gaps, &rest); word && status == DT_OK;
-         word = strtok_r(NULL, gaps, &rest))
+    for (char *word; status == DT_OK && (word = dt_next_route_word(&rest));)
         status = take_word(m, word, error);
     free(copy);
     if (status == DT_OK && (!p->has_start || p->count == before))

@@ -9,6 +9,7 @@
 #define MAX_VEHICLES 1000
 #define SIGNAL_BYTES 32
 #define DEEPEST_M 10
+#define LAST_ENTITY_NUMBER 65532
 
 typedef enum action_kind {
     GO_TO,

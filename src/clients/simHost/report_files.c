@@ -64,7 +64,7 @@ static dt_status read_manager(const char *path, host_settings *settings, dt_enti
                   t->subcategory, t->specific, t->extra};
     const dt_field fields[] = {
         {"exerciseID", .integer = &settings->exercise, .min = 1, .max = 255},
-        {"entity", .integer = &number, .min = 1, .max = 65532},
+        {"entity", .integer = &number, .min = 1, .max = LAST_ENTITY_NUMBER},
         {"kind", .integer = &type[0], .max = 255},
         {"domain", .integer = &type[1], .max = 255},
         {"country", .integer = &type[2], .max = 65535},
