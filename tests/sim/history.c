@@ -477,6 +477,20 @@ TEST(a_history_that_cannot_be_written_stops_no_update_and_catches_up_later)
     free_world(d->site->world);
 }
 
+TEST(a_history_that_is_removed_under_a_running_site_begins_again)
+{
+    diary *d = lone_site();
+    change_and_sample(d, 5);
+    CHECK(remove(d->path) == 0);
+    sim_run(d->site->world, 2 * DT_SECOND);
+    CHECK_OK(flat_edit(d->site, ELEVATION, DTDB_ADD, 5, 5, 1));
+    CHECK_CONTAINS(d->last_note, "has been removed");
+    dt_recorder_tick(d->recorder, sim_moment(d->site));
+    change_and_sample(d, 5);
+    CHECK_EQ(check_samples(d, d->path, 0, 10), 5);
+    free_world(d->site->world);
+}
+
 TEST(a_new_epoch_archives_each_sites_history_and_begins_another)
 {
     sim_world *world = make_world(test_seed(), 2, SIM_MESH);

@@ -20,7 +20,7 @@ struct dt_recorder {
     dt_recorder_options options;
     char path[DT_PATH_BYTES];
     int64_t last_us; /* the time of the last step */
-    int64_t due_ns;
+    int64_t due_ns, next_look_ns;
     dt_error trouble; /* empty unless it pauses */
     uint64_t random;
     dt_buffer step; /* scratch */
@@ -49,6 +49,9 @@ dt_status dt_tape_begin(dt_tape *tape, dt_outfile *file, const char *path,
                         const dt_history_header *header, dt_error *error);
 
 void dt_tape_close(dt_tape *tape);
+
+/* Returns DT_NOT_FOUND if its path no longer leads to it. */
+dt_status dt_tape_check_place(const dt_tape *tape, dt_error *error);
 
 /* Writes any number of pieces under one time, as steps of a modest size. Put each in `pieces`, and
  * then call dt_spool_turn. Only the last step has the head's mark and labels. */

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 
 #define RETRY_NS (10 * DT_SECOND)
+#define LOOK_NS DT_SECOND /* between looks at whether the file is still there */
 #define FOLD_WATCH_NS (100 * DT_MS)
 
 /* One change of a tile in so many is stored whole, so that a reader need go back no further. */
@@ -149,8 +150,24 @@ static void put_step(dt_recorder *recorder, const dt_step *step)
     dt_entry_end(&recorder->step, begun);
 }
 
+/* Someone who is short of disk may remove the file, and the rest would then be written to no one.
+ * During a fold the tape is that thread's to look at. */
+static void pause_if_misplaced(dt_recorder *recorder, dt_moment now)
+{
+    if (recorder->folding || now.steady_ns < recorder->next_look_ns)
+        return;
+    recorder->next_look_ns = now.steady_ns + LOOK_NS;
+    dt_error why;
+    if (dt_tape_check_place(&recorder->tape, &why) != DT_OK) {
+        pause_for(recorder, &why, now);
+        recorder->due_ns = now.steady_ns;
+    }
+}
+
 void dt_recorder_step(dt_recorder *recorder, const dt_step *step)
 {
+    if (!recorder->trouble.message[0])
+        pause_if_misplaced(recorder, step->now);
     if (recorder->trouble.message[0])
         return;
     put_step(recorder, step);

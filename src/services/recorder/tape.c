@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define STEP_BYTES ((size_t)256 << 10)
@@ -50,6 +51,15 @@ void dt_tape_close(dt_tape *tape)
     if (tape->fd >= 0)
         close(tape->fd);
     tape->fd = -1;
+}
+
+dt_status dt_tape_check_place(const dt_tape *tape, dt_error *error)
+{
+    struct stat held, named;
+    if (fstat(tape->fd, &held) == 0 && stat(tape->path, &named) == 0 &&
+        held.st_ino == named.st_ino && held.st_dev == named.st_dev)
+        return DT_OK;
+    return dt_fail(error, DT_NOT_FOUND, "%s has been removed or replaced", tape->path);
 }
 
 static dt_status write_step(dt_spool *spool, const dt_step_head *head, dt_error *error)
