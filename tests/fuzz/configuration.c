@@ -38,7 +38,7 @@ READER(mines, dt_minefield_settings, dt_minefield_settings_load(FROM_PATH),
 READER(objects, dt_object_settings, dt_object_settings_load(FROM_PATH),
        dt_object_settings_free(&loaded))
 READER(ruts, dt_rut_settings, dt_rut_settings_load(FROM_PATH), dt_rut_settings_free(&loaded))
-READER(slumps, dt_slump_settings, dt_slump_settings_load(FROM_PATH), (void)0)
+READER(slumps, dt_slump_settings, dt_slump_settings_load(FROM_PATH), dt_soils_free(loaded.soils))
 READER(heat, dt_thermal_settings, dt_thermal_settings_load(FROM_PATH), (void)0)
 READER(vehicle, dt_vehicle_spec, dt_vehicle_spec_load(FROM_PATH), (void)0)
 READER(shapes, dt_shape_table, dt_shape_table_load(FROM_PATH), dt_shape_table_free(&loaded))
