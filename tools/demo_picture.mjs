@@ -6,7 +6,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { Viewer, run, start, withBrowser } from '../tests/interop/viewer/harness.js';
 
-const [out, view = 'at=62,34,0&distance=79&heading=354&pitch=-37&filter=-air'] = process.argv.slice(2);
+const [out, view = 'at=60,30,0&distance=92&pitch=-38&filter=-air'] = process.argv.slice(2);
 const folder = mkdtempSync(`${tmpdir()}/dt-picture-`);
 
 /** The address that the demo prints once its scenario has been played. */

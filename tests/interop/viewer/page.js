@@ -131,6 +131,19 @@ async function checkWreck(site, viewer) {
   socket.close();
 }
 
+/** As in a recording that was made on lower terrain. */
+async function checkSunkenAircraft(site, viewer) {
+  const source = start('dtsources', '--site', site.folder, 'circle', '--at', [10, 100, 20], '--radius', 1, '--speed', 0, '--type', 'ah64', '--marking', 'LOW');
+  const id = await until('it is heard', () => viewer.evaluate(({ link }) => link.entities.find(({ marking }) => marking === 'LOW')?.id));
+  viewer.dry = true;
+  await viewer.goTo(`view=follow&entity=${id}`);
+  assert.ok((await viewer.evaluate(({ rig }) => rig.at[2])) > LEVEL);
+  await viewer.goTo(`view=seat&entity=${id}&clamped=false`);
+  assert.deepEqual(await viewer.evaluate(({ rig, camera }, level) => [rig.at[2] > level, camera.eye[2] > level], LEVEL), [false, true]);
+  viewer.dry = false;
+  await source.stop();
+}
+
 async function checkFlashes(site, viewer) {
   await viewer.goTo(overhead(170, 30));
   await viewer.evaluate((shell) => {
@@ -261,6 +274,7 @@ await withBrowser(async (browser) => {
   await check('it heals after terrainServ is killed, and says when the site is down', () => checkRestarts(site, viewer));
   await check('entities are drawn, filtered and ridden, and a marking is text', () => checkEntities(site, viewer));
   await check('a turret, damage and clamping are as DIS says', () => checkWreck(site, viewer));
+  await check('an aircraft and its pilot are kept above our ground', () => checkSunkenAircraft(site, viewer));
   await check('a shot and a detonation flash', () => checkFlashes(site, viewer));
   await check('deep water is darker than shallow', () => checkWater(site, viewer));
   await check('a wall is drawn, and then its hole', () => checkWall(site, viewer));

@@ -28,7 +28,7 @@ export class World {
   /** @param {Link} link @param {Settings} settings */
   constructor(link, settings) {
     this.#settings = settings;
-    this.entities = new Entities(link, settings);
+    this.entities = new Entities(link, settings, (x, y) => this.heightAt(x, y));
     link.on('ground', (ground) => this.#begin(ground, new Holdings(link)));
     link.on('features', () => this.featuresVersion++);
     link.on('events', (events) => this.effects.hear(events, link.hello?.munitions ?? []));

@@ -11,7 +11,8 @@ import { seatsOf } from './seats.js';
 const FORCES = ['other', 'friendly', 'opposing', 'neutral'];
 const DOMAINS = ['', 'land', 'air', 'surface', 'subsurface', 'space'];
 const DAMAGE = ['', 'slightly damaged', 'damaged', 'destroyed'];
-const [LAND, MUNITION] = [1, 2];
+const [LAND, AIR] = [1, 2];
+const MUNITION = 2;
 
 /** An entity is carried on by its velocity for this long after a report, and no further. */
 const COASTING_S = 0.25;
@@ -53,9 +54,11 @@ export class Entities {
   #aheadS = 0;
   #link;
   #settings;
+  #heightAt;
 
-  /** @param {Link} link @param {Settings} settings */
-  constructor(link, settings) {
+  /** @param {Link} link @param {Settings} settings @param {(x: number, y: number) => number} heightAt */
+  constructor(link, settings, heightAt) {
+    this.#heightAt = heightAt;
     this.#link = link;
     this.#settings = settings;
     link.on('entities', () => {
@@ -102,11 +105,17 @@ export class Entities {
     return this.#link.entities.find((entity) => entity.id === id);
   }
 
+  /** Another simulator's terrain may lie far below ours, so what flies is kept from going under it.
+   * @param {Entity} entity */
+  #clampedZ({ x, y, z, groundZ, type: [kind, domain] }) {
+    if (kind === MUNITION || domain === AIR) return Math.max(z, this.#heightAt(x, y));
+    return domain === LAND ? groundZ : z;
+  }
+
   /** @param {Entity} entity @returns {Vector} */
-  positionOf({ x, y, z, groundZ, velocity, type }) {
-    const standing = this.#settings.clamped && type[1] === LAND && type[0] !== MUNITION;
-    const ahead = this.#aheadS;
-    return [x + velocity[0] * ahead, y + velocity[1] * ahead, (standing ? groundZ : z) + velocity[2] * ahead];
+  positionOf(entity) {
+    const { x, y, z, velocity } = entity;
+    return add([x, y, this.#settings.clamped ? this.#clampedZ(entity) : z], [velocity[0], velocity[1], velocity[2]], this.#aheadS);
   }
 
   /** @param {Entity} entity */

@@ -135,15 +135,19 @@ export class Rig {
     if (mount) this.at = mount.at;
     this.#limit();
     if (mount && this.mode === 'seat') {
-      camera.eye = mount.eye;
+      camera.eye = this.#aboveGround(mount.eye);
       camera.axes = turned(mount.axes, this.heading, this.pitch);
       return;
     }
     if (this.circling) this.at[2] = this.#world.baseAt(this.at[0], this.at[1]) + this.lift;
     camera.axes = axesOf(this.heading, this.pitch);
-    camera.eye = add(this.at, camera.axes.forward, this.mode === 'fly' ? 0 : -this.distance);
-    camera.eye[2] = Math.max(camera.eye[2], this.#world.surfaceAt(camera.eye[0], camera.eye[1]) + HEADROOM_M);
+    camera.eye = this.#aboveGround(add(this.at, camera.axes.forward, this.mode === 'fly' ? 0 : -this.distance));
     if (this.mode === 'fly') this.at[2] = camera.eye[2];
+  }
+
+  /** @param {Vector} eye @returns {Vector} */
+  #aboveGround([x, y, z]) {
+    return [x, y, Math.max(z, this.#world.surfaceAt(x, y) + HEADROOM_M)];
   }
 
   #limit() {
