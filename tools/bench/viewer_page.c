@@ -12,7 +12,7 @@ static const struct {
     {"first picture of 1 km at 2 m, with the page's files", "MB", 2},
     {"first picture of 100 km at 200 m, likewise", "MB", 2},
     {"  on from there to all the detail at eye level", "MB", 0},
-    {"an edit's process starts, to its posts in the page", "ms", 100},
+    {"an edit starts, to its posts in an idle page", "ms", 100},
     {"  to the frame that shows them being issued", "ms", 100},
     {"  the slowest of those", "ms", 0},
     {"  the edit's process alone, from start to end", "ms", 0},

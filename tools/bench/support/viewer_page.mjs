@@ -30,15 +30,15 @@ async function timeEdits(site, viewer) {
   });
   const samples = [];
   for (let i = 0; i < EDITS; i++) {
+    await viewer.settle();
+    await viewer.page.screenshot(); // so the GPU is idle again
+    await sleep(1000 + 7 * i); // and the page has had its rest after a slow frame
     await viewer.evaluate(() => (window.times = {}));
     const began = Date.now();
     await start('dtctl', 'edit', site.folder, '--rect', '498,498,503,503', '--add', 0.1).lines.next();
     const ended = Date.now();
     const { heard, drawn } = await until('it is drawn', () => viewer.evaluate(() => window.times.drawn && window.times));
     samples.push([heard - began, drawn - began, ended - began]);
-    await viewer.settle();
-    await viewer.page.screenshot(); // so the GPU is idle again
-    await sleep(100 + 7 * i);
   }
   const [heard, drawn, alone] = [0, 1, 2].map((i) => samples.map((sample) => sample[i]));
   return [median(heard), median(drawn), Math.max(...drawn), median(alone)];
