@@ -395,7 +395,8 @@ static dt_status load_layers(spec_loader *loader, dt_error *error)
     if (!dt_placement_is_set(&ground.placement))
         ground.placement = loader->spec->placement;
 
-    for (attribute *it = loader->attributes; it < loader->attributes + loader->count; it++) {
+    for (size_t i = 0; i < loader->count; i++) {
+        attribute *it = &loader->attributes[i];
         check_attribute(loader, it);
         if (!it->lines[DETAIL])
             it->detail_spacing_m = loader->elevation.detail_spacing_m;

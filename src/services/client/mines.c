@@ -159,7 +159,8 @@ static dt_status check_mines(const dtdb *ground, const dt_mine *mines, size_t co
     const dtdb_spec *spec = dtdb_describe(ground);
     dt_rect extent = spec->extent;
     size_t fresh = 0, room = spec->max_records - dtdb_usage_now(ground).records;
-    for (const dt_mine *mine = mines; mine < mines + count; mine++) {
+    for (size_t i = 0; i < count; i++) {
+        const dt_mine *mine = &mines[i];
         if (!is_sound(mine))
             return dt_fail(error, DT_INVALID,
                            "a mine needs a finite place, a fuse, a radius from 0 to %d m and a "
