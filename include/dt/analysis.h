@@ -1,4 +1,4 @@
-/* Making, comparing and looking over terrain. docs/analysis.md has the commands that use these. */
+/* Making, comparing and looking over terrain. docs/reference/analysis.md has the commands. */
 #ifndef DT_ANALYSIS_H
 #define DT_ANALYSIS_H
 

@@ -1,5 +1,5 @@
 /* libdtclient: the attach event, by which a launcher parts with its bridge and takes it back.
- * docs/bridges.md gives the PDU's layout.
+ * docs/formats/pdus.md gives the PDU's layout.
  *
  * A launcher asks, and asks again each second until it hears its own `launcher` and `number` with
  * another outcome. bridgeDTR does the work once, however often and wherever it hears the asking. */

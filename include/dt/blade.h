@@ -1,5 +1,5 @@
 /* libdtmodel: the digging tool. A blade cuts what it sweeps, piles it in front, spills it at the
- * sides, and is resisted. docs/digging.md gives the rules.
+ * sides, and is resisted. docs/models/digging.md gives the rules.
  *
  * dt_blade_push works on arrays, and a dt_digger does the same to the shared ground. Heights are
  * whole numbers of DTDB_UNIT, so their sum is kept exactly. Rows run south to north. */

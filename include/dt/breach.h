@@ -1,5 +1,6 @@
 /* libdtclient: what munitions have done to walls, as records of the shared ground. breachDTR writes
- * them. dt/solid.h has the walls as they now stand; docs/buildings.md gives the records' layouts.
+ * them. dt/solid.h has the walls as they now stand; docs/formats/records.md gives the records'
+ * layouts.
  */
 #ifndef DT_BREACH_H
 #define DT_BREACH_H

@@ -1,4 +1,4 @@
-/* libdtmodel: bridges, which are records of the shared ground. See docs/bridges.md.
+/* libdtmodel: bridges, which are records of the shared ground. See docs/models/bridges.md.
  *
  * Each section of a bridge is a deck, as solid.h has them, so dt_standing_surface gives the surface
  * that one would stand on. bridgeDTR floats the ribbons, and drops a span that loses a bank. */

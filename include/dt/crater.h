@@ -1,4 +1,4 @@
-/* libdtmodel: the shape of a crater on a square grid. docs/craters.md gives the equations. */
+/* libdtmodel: the shape of a crater on a square grid. docs/models/craters.md has the equations. */
 #ifndef DT_CRATER_H
 #define DT_CRATER_H
 

@@ -1,4 +1,4 @@
-/* libdtclient: the loop that every DTR runs in. docs/clients.md has an example.
+/* libdtclient: the loop that every DTR runs in. docs/guide/client.md has an example.
  *
  * It logs on, sleeps on all of its services at once, and calls you back. When a service stops, it
  * waits for the service to return, and logs on again. */

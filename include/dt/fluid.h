@@ -75,7 +75,7 @@ dt_status dt_fluid_drift(const dtdb *water, const dtdb *ground, dt_fluid_float *
 
 /* ---- Sources: how any client, at any site, adds or takes water ---- */
 
-/* Kinds of record at the Fluid Service. docs/water.md lays them out. */
+/* Kinds of record at the Fluid Service. docs/formats/records.md lays them out. */
 #define DT_FLUID_SOURCE_RECORD 10
 #define DT_FLUID_BALANCE_RECORD 11
 

@@ -1,5 +1,5 @@
 /* libdtmodel: the temperature of the ground's surface. It is the ambient, which may follow the day,
- * plus the excess that the `temperature` layer holds. docs/heat.md gives the equations. */
+ * plus the excess that the `temperature` layer holds. docs/models/heat.md gives the equations. */
 #ifndef DT_HEAT_H
 #define DT_HEAT_H
 

@@ -1,5 +1,5 @@
 /* libdtclient: mines, which are records of the shared ground. minefieldDTR sets them off.
- * docs/mines.md gives the records' layout. */
+ * docs/formats/records.md gives the records' layout. */
 #ifndef DT_MINE_H
 #define DT_MINE_H
 

@@ -1,4 +1,5 @@
-/* libdtmodel: where a vehicle can go on the ground as it is now. docs/mobility.md gives the rules.
+/* libdtmodel: where a vehicle can go on the ground as it is now. docs/models/mobility.md gives the
+ * rules.
  *
  * A place is judged with the middle of the vehicle on it, so a mine or a wall bars half a hull's
  * width around itself. The functions only read, and any number of threads may call them. */

@@ -1,5 +1,5 @@
-/* libdtclient: the PDUs of DIS's environment objects and minefields. docs/objects.md says what
- * objectDTR does with them.
+/* libdtclient: the PDUs of DIS's environment objects and minefields. docs/reference/objects.md says
+ * what objectDTR does with them.
  *
  * They come as DT_EVENT_OTHER_PDU, and go through dt_entities_write_pdu. Each reader returns
  * DT_UNSUPPORTED for another type of PDU, DT_DAMAGED for one that is cut short or has a number that

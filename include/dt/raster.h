@@ -1,5 +1,5 @@
 /* Terrain files: a grid of posts in memory, and how it gets there and back.
- * docs/terrain-files.md lists the formats.
+ * docs/reference/terrain-files.md lists the formats.
  *
  * Caveats:
  * - A post is a point. Where a file speaks of cells, the posts are their centres.

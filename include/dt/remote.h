@@ -1,5 +1,5 @@
 /* libdtclient: driving a vehicle of `simHost --remote` from another client of the same site.
- * The controls travel in a Set Data PDU, which docs/vehicles.md lays out. */
+ * The controls travel in a Set Data PDU, which docs/formats/pdus.md lays out. */
 #ifndef DT_REMOTE_H
 #define DT_REMOTE_H
 

@@ -1,5 +1,5 @@
-/* libdtmodel: the rut that a track or a wheel leaves on a square grid. docs/tracks.md gives the
- * equations.
+/* libdtmodel: the rut that a track or a wheel leaves on a square grid. docs/models/tracks.md gives
+ * the equations.
  *
  * Cut the path into short strokes. For each, list its posts with dt_rut_cover, fill in their
  * `packed_m` from the ground, call dt_rut_press, and write back what it leaves in them. */

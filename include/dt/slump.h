@@ -1,5 +1,5 @@
 /* libdtmodel: soil that slumps. Loose soil runs to its angle of repose, and a bank that is too high
- * for its cohesion comes loose. docs/soil.md gives the rules.
+ * for its cohesion comes loose. docs/models/soil.md gives the rules.
  *
  * Heights are whole numbers of DTDB_UNIT, so their sum is kept exactly. Soil only ever moves
  * downhill, and none leaves the grid. Rows run south to north. */

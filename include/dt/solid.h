@@ -2,7 +2,7 @@
  *
  * A solid is an upright slab between two ends. The walls of a database's spec are constant, like a
  * base; a solid that comes and goes, like a bridge, is a record. Holes are records too, and where
- * they overlap they are one opening. docs/buildings.md gives the records' layouts.
+ * they overlap they are one opening. docs/formats/records.md gives the records' layouts.
  *
  * Heights are z, not heights above the ground. A function that reads a database fails as its other
  * reads do, and with DT_INVALID for a number that is not finite. */

@@ -1,5 +1,5 @@
 /* libdtmodel: a tracked vehicle on the ground as it is now. It reads the ground, and never writes
- * it or a clock. docs/vehicle-model.md gives the equations.
+ * it or a clock. docs/models/vehicle-dynamics.md gives the equations.
  *
  * A grade is rise over run: 0.6 is 60%. Headings are degrees clockwise from +y. */
 #ifndef DT_VEHICLE_H

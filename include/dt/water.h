@@ -1,5 +1,5 @@
 /* libdtmodel: water over ground that changes. Two models stand behind this one interface.
- * docs/water-model.md gives the equations.
+ * docs/models/shallow-water.md gives the equations.
  *
  * Caveats:
  * - Each post of the grid is the centre of a cell. Arrays run south to north, each row west to

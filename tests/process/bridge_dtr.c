@@ -47,7 +47,7 @@ TEST(dtctl_lays_lists_and_removes_bridges)
     CHECK_TEXT(RUN("dtctl bridges s remove --all"), "Removed 2 bridges.\n");
 }
 
-/* As docs/bridges.md lays it out. Launcher 7:8:9 asks, along y = 50. */
+/* As docs/formats/pdus.md lays it out. Launcher 7:8:9 asks, along y = 50. */
 static test_pdu request_pdu(int action, int number, double from_x, double to_x)
 {
     test_pdu pdu = blank_pdu(6, 223, 80);

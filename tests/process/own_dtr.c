@@ -1,4 +1,4 @@
-/* A user's DTR: docs/writing-a-dtr.md as it stands, and changing the DTRs of a running site. */
+/* A user's DTR: docs/guide/dtr.md as it stands, and changing the DTRs of a running site. */
 #include "support/site.h"
 
 #include <signal.h>
@@ -6,7 +6,7 @@
 static void copy_block(const char *language, int number, const char *file)
 {
     RUN("awk '/^```/ { on = $0 == \"```%s\" && ++n == %d; next } on' "
-        "\"$DT_SOURCE/docs/writing-a-dtr.md\" >%s",
+        "\"$DT_SOURCE/docs/guide/dtr.md\" >%s",
         language, number, file);
 }
 

@@ -160,7 +160,7 @@ TEST(simhost_drowns_a_tank_in_the_fluid_services_lake)
     CHECK_NEAR(number_after(run->err, "stuck at "), 45 + 4.57 / 2 + 1, 1.5);
 }
 
-/* As docs/vehicles.md lays it out: in drive, for entity 1:2:3. */
+/* As docs/formats/pdus.md lays it out: in drive, for entity 1:2:3. */
 static bool reads_controls(dt_entities *entities, uint16_t site, uint8_t format, float throttle)
 {
     uint8_t pdu[72] = {[2] = 19, [19] = 1, [21] = 2, [23] = 3,   [39] = 1, 'D',

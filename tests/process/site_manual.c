@@ -3,10 +3,12 @@
 
 #include <signal.h>
 
-/* Builds the nth C example of docs/clients.md. A sanitized build's libraries need their runtime. */
+/* Builds the nth C example of docs/guide/client.md. A sanitized build's libraries need their
+ * runtime. */
 static void build_example(int number, const char *name)
 {
-    RUN("awk '/^```/ { on = /c$/ && ++n == %d; next } on' \"$DT_SOURCE/docs/clients.md\" >%s.c",
+    RUN("awk '/^```/ { on = /c$/ && ++n == %d; next } on' \"$DT_SOURCE/docs/guide/client.md\" "
+        ">%s.c",
         number, name);
     RUN("${CC:-cc} $DT_CFLAGS -Wall -Wextra -Werror -I\"$DT_SOURCE/include\" %s.c "
         "-L\"$DT_BUILD/lib\" -ldtmodel -ldtclient -ldtdb -lm -pthread -o %s",

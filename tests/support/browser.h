@@ -1,4 +1,4 @@
-/* What a browser would do with dtvis, written from docs/viewer-protocol.md. The viewer's benchmark
+/* What a browser would do with dtvis, written from docs/formats/viewer.md. The viewer's benchmark
  * uses it too, so a failure is returned and not raised. */
 #ifndef TESTS_BROWSER_H
 #define TESTS_BROWSER_H

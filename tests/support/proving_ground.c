@@ -84,7 +84,7 @@ static void put_record(proving_ground *self, const dtdb_record *record)
                         &test_error));
 }
 
-/* As docs/mines.md lays it out. */
+/* As docs/formats/records.md lays it out. */
 void proving_ground_mine(proving_ground *self, dt_mine mine)
 {
     dtdb_record record = {DT_MINE_KIND, ++self->keys,

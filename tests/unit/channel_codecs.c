@@ -40,7 +40,7 @@ TEST(any_tile_comes_back_from_its_block_and_a_cut_block_fails)
     }
 }
 
-/* Worked by hand from docs/wire-format.md: runs of 1, 2 and 253 are 101 110 000000100000001, the
+/* Worked by hand from docs/formats/wire.md: runs of 1, 2 and 253 are 101 110 000000100000001, the
  * shift 00001, the miss 6 at order 0 is 00111, and the miss 3 at order 2 is 111. */
 TEST(a_block_has_the_documented_bits)
 {

@@ -164,7 +164,7 @@ TEST(pits_ruts_and_a_line_of_craters_are_no_ditches)
     CHECK_EQ(cut_count, 0);
 }
 
-/* As docs/mines.md lays it out. */
+/* As docs/formats/records.md lays it out. */
 static void lay_mine(double x, double y)
 {
     dtdb_record mine = {DT_MINE_KIND, 1, .box = {x, y, x, y}, .size = 45, .data = {1}};

@@ -210,7 +210,7 @@ TEST(a_vehicle_lies_as_deep_before_its_rut_is_laid_as_after)
 {
     open_level("m1a1", "CL");
     place(50, 0);
-    CHECK_NEAR(field.vehicle.motion.position.z, -0.232, 0.002); /* docs/tracks.md */
+    CHECK_NEAR(field.vehicle.motion.position.z, -0.232, 0.002); /* docs/models/tracks.md */
     set_band(DTDB_ELEVATION, 30, 50, -0.232);
     set_band(COMPACTION, 30, 50, 0.4 * 0.232);
     place(50, 0);

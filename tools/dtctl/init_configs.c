@@ -13,7 +13,7 @@
 #define MAX_CLIENTS 96
 
 static const char crater_config[] = "CRATER_CONFIG_FILE\n"
-                                    "# craterDTR; docs/craters.md describes the settings.\n\n"
+                                    "# craterDTR; docs/settings.md describes the settings.\n\n"
                                     "debug           0\n"
                                     "do_heat         1\n"
                                     "profile         bowl\n"
@@ -23,7 +23,7 @@ static const char crater_config[] = "CRATER_CONFIG_FILE\n"
                                     "soils           soils.txt\n";
 
 static const char breach_config[] = "BREACH_CONFIG_FILE\n"
-                                    "# breachDTR; docs/buildings.md describes the settings.\n\n"
+                                    "# breachDTR; docs/settings.md describes the settings.\n\n"
                                     "debug           0\n"
                                     "default_tnt_kg  5\n"
                                     "munitions       munitions.txt\n"
@@ -31,22 +31,22 @@ static const char breach_config[] = "BREACH_CONFIG_FILE\n"
 
 static const char arrival_config[] =
     "ARRIVAL_CONFIG_FILE\n"
-    "# DTRs to start when a kind of entity first appears; see docs/writing-a-dtr.md.\n\n"
+    "# DTRs to start when a kind of entity first appears; see docs/guide/dtr.md.\n\n"
     "# start  1.1.*.3  ./repairDTR\n";
 
 static const char soil_config[] = "SOIL_CONFIG_FILE\n"
-                                  "# soilDTR; docs/soil.md describes the settings.\n\n"
+                                  "# soilDTR; docs/settings.md describes the settings.\n\n"
                                   "speed  1\n"
                                   "soils  soils.txt\n";
 
 static const char thermal_config[] = "THERMAL_CONFIG_FILE\n"
-                                     "# thermalDTR; docs/heat.md describes the settings.\n\n"
+                                     "# thermalDTR; docs/settings.md describes the settings.\n\n"
                                      "ambient_temperature  15\n"
                                      "sun                  0\n"
                                      "soils                soils.txt\n";
 
 static const char track_config[] = "TRACK_CONFIG_FILE\n"
-                                   "# trackDTR; docs/tracks.md describes the settings.\n\n"
+                                   "# trackDTR; docs/settings.md describes the settings.\n\n"
                                    "do_heat        1\n"
                                    "batch_seconds  0.25\n"
                                    "store_share    0.8\n"
@@ -54,12 +54,12 @@ static const char track_config[] = "TRACK_CONFIG_FILE\n"
                                    "soils          soils.txt\n";
 
 static const char blade_config[] = "BLADE_CONFIG_FILE\n"
-                                   "# bladeDTR; docs/digging.md describes the settings.\n\n"
+                                   "# bladeDTR; docs/settings.md describes the settings.\n\n"
                                    "blades  blades.txt\n"
                                    "soils   soils.txt\n";
 
 static const char mines_config[] = "MINEFIELD_DATA_FILE\n"
-                                   "# minefieldDTR; docs/mines.md describes the settings.\n\n"
+                                   "# minefieldDTR; docs/settings.md describes the settings.\n\n"
                                    "vehicles  vehicles.txt\n\n"
                                    "# Mines that are there from the start:\n"
                                    "# field 2\n"
@@ -67,11 +67,11 @@ static const char mines_config[] = "MINEFIELD_DATA_FILE\n"
                                    "# mine 25 20\n";
 
 static const char bridge_config[] = "BRIDGE_CONFIG_FILE\n"
-                                    "# bridgeDTR; docs/bridges.md describes the settings.\n\n"
+                                    "# bridgeDTR; docs/settings.md describes the settings.\n\n"
                                     "vehicles  vehicles.txt\n";
 
 static const char fluid_config[] = "FLUID_DTR_CONFIG_FILE\n"
-                                   "# fluidDTR; docs/water.md describes the settings.\n\n"
+                                   "# fluidDTR; docs/settings.md describes the settings.\n\n"
                                    "model         shallow\n"
                                    "edges         closed\n"
                                    "manning       soil\n"
@@ -109,7 +109,7 @@ static dt_status write_entity_config(plan *p, dt_error *error)
 {
     dt_buffer text = {0};
     dt_put_format(&text, "ESERV_CONFIG_FILE\n"
-                         "# The Entity Service; docs/dis.md describes the settings.\n\n");
+                         "# The Entity Service; docs/settings.md describes the settings.\n\n");
     put_keys(p, "entityServ", &text);
     dt_put_format(&text, "# Where DIS is heard and sent.\n");
     dt_put_format(&text, "address             %s\nport                %d\n", p->dis.host,
@@ -142,7 +142,7 @@ static dt_status write_terrain_config(plan *p, dt_error *error)
 {
     dt_buffer text = {0};
     dt_put_format(&text, "TSERV_CONFIG_FILE\n"
-                         "# The Terrain Service; docs/services.md describes the settings.\n\n");
+                         "# The Terrain Service; docs/settings.md describes the settings.\n\n");
     put_keys(p, "terrainServ", &text);
     dt_put_format(&text, "stateFolder         state\n"
                          "historyBytes        536870912\n\n");
@@ -164,7 +164,7 @@ static dt_status write_fluid_config(plan *p, dt_error *error)
                        NULL);
     dt_buffer text = {0};
     dt_put_format(&text, "FSERV_CONFIG_FILE\n"
-                         "# The Fluid Service; docs/services.md describes the settings.\n\n");
+                         "# The Fluid Service; docs/settings.md describes the settings.\n\n");
     put_keys(p, "fluidServ", &text);
     dt_put_format(&text,
                   "stateFolder         state/fluid\n"
@@ -214,7 +214,7 @@ static dt_status write_object_config(plan *p, dt_error *error)
     char text[512], path[DT_PATH_BYTES];
     snprintf(text, sizeof text,
              "OBJECT_CONFIG_FILE\n"
-             "# objectDTR; docs/objects.md describes the settings.\n\n"
+             "# objectDTR; docs/settings.md describes the settings.\n\n"
              "output    off\n"
              "speak_as  %d:%d\n"
              "input     1\n"

@@ -152,7 +152,7 @@ static size_t list_attributes(const plan *p, attribute *attributes)
 
 static dt_status write_layers(plan *p, dt_buffer *text, dt_error *error)
 {
-    dt_put_format(text, "DTDB_CONFIG_FILE\n# The ground; docs/dtdb-config.md describes the "
+    dt_put_format(text, "DTDB_CONFIG_FILE\n# The ground; docs/settings.md describes the "
                         "settings. Linked sites must agree on it.\n\n");
     attribute attributes[DT_COUNT(usual_attributes) + MAX_FILE_LAYERS];
     size_t count = list_attributes(p, attributes);
@@ -218,8 +218,8 @@ static dt_status add_structures(plan *p, const dtdb_spec *ground, const char *co
     DT_TRY(init_copy_from(p, p->structures, STRUCTURES_FILE, error));
     dt_buffer text = {0};
     dt_status status = dt_file_read(config_path, SIZE_MAX / 2, &text, error);
-    dt_put_format(&text, "\n# The buildings; see docs/buildings.md.\n%-21s %s\n", "structures_file",
-                  STRUCTURES_FILE);
+    dt_put_format(&text, "\n# The buildings; see docs/models/buildings.md.\n%-21s %s\n",
+                  "structures_file", STRUCTURES_FILE);
     if (status == DT_OK)
         status = text.failed ? dt_fail_memory(error)
                              : dt_file_write(config_path, text.data, text.size, error);

@@ -1,4 +1,4 @@
-/* dtctl: makes, runs, inspects and changes a site. docs/sites.md is its manual. */
+/* dtctl: makes, runs, inspects and changes a site. docs/reference/dtctl.md is its manual. */
 #include "commands.h"
 #include "programs.h"
 

@@ -1,4 +1,4 @@
-/* dtvis: the report's Visualizer, as a page in a browser. docs/viewer.md is its manual.
+/* dtvis: the report's Visualizer, as a page in a browser. docs/reference/viewer.md is its manual.
  *
  * The main thread (server.c) serves the page. Each open page is a viewer (viewer.c), with a thread
  * and log-ons of its own, so whatever it asks for holds up no other. */

@@ -1,4 +1,4 @@
-/* The coding of a rectangle of posts, as docs/viewer-protocol.md lays it out. */
+/* The coding of a rectangle of posts, as docs/formats/viewer.md lays it out. */
 #ifndef DTVIS_POSTS_H
 #define DTVIS_POSTS_H
 

@@ -1,4 +1,4 @@
-/* The DTDB_CONFIG_FILE; docs/dtdb-config.md describes it. */
+/* The DTDB_CONFIG_FILE; docs/settings.md describes it. */
 #include "dtdb/formats/crs.h"
 #include "dtdb/formats/text_grid.h"
 #include "util/config.h"

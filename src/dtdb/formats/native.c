@@ -1,4 +1,4 @@
-/* Our own grid, .dtg: a raster exactly as it is in memory. docs/terrain-files.md has the layout. */
+/* Our own grid, .dtg: a raster exactly as it is in memory. docs/formats/files.md has the layout. */
 #include "dtdb/formats/formats.h"
 
 #include "util/checksum.h"

@@ -1,4 +1,4 @@
-/* Walls from GeoJSON, stood on a spec's base elevation; docs/buildings.md describes the file. */
+/* Walls from GeoJSON, stood on a spec's base elevation; see docs/models/buildings.md. */
 #include "dtdb/solids/walls.h"
 #include "dtdb/surface.h"
 #include "util/field.h"

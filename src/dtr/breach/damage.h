@@ -1,5 +1,5 @@
 /* Damage to walls, worked out from a database and given as updates of it. Nothing here writes.
- * docs/buildings.md gives the equations. */
+ * docs/models/buildings.md gives the equations. */
 #ifndef DT_BREACH_DAMAGE_H
 #define DT_BREACH_DAMAGE_H
 

@@ -1,5 +1,5 @@
-/* The record that goes with each crater, so that it can be told of later. docs/craters.md gives its
- * layout. */
+/* The record that goes with each crater, so that it can be told of later. docs/formats/records.md
+ * gives its layout. */
 #ifndef DT_CRATER_NOTE_H
 #define DT_CRATER_NOTE_H
 

@@ -1,4 +1,4 @@
-/* fluid.cfg and fluidModel.cfg, and the files that they name. docs/water.md describes them. */
+/* fluid.cfg and fluidModel.cfg, and the files that they name. docs/settings.md describes them. */
 #ifndef DT_FLUID_SETTINGS_H
 #define DT_FLUID_SETTINGS_H
 

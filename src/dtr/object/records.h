@@ -1,5 +1,5 @@
-/* objectDTR's records of the shared ground, and what they have in common. docs/objects.md lists
- * them. */
+/* objectDTR's records of the shared ground, and what they have in common. docs/formats/records.md
+ * lists them. */
 #ifndef DT_OBJECT_RECORDS_H
 #define DT_OBJECT_RECORDS_H
 

@@ -1,4 +1,4 @@
-/* A tile's 256 words, compressed without loss. docs/wire-format.md describes the bits. */
+/* A tile's 256 words, compressed without loss. docs/formats/wire.md describes the bits. */
 #ifndef DT_CHANNEL_BLOCK_H
 #define DT_CHANNEL_BLOCK_H
 

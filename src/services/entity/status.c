@@ -1,4 +1,4 @@
-/* entityServ's part of the status object. docs/dis.md explains each name; scripts rely on them. */
+/* entityServ's part of the status object. Scripts rely on the names in docs/reference/dis.md. */
 #include "services/entity/server.h"
 
 static uint64_t sum(const uint64_t counts[256])

@@ -1,4 +1,4 @@
-/* The bytes of a history file, which docs/wire-format.md describes: a header, then steps in order
+/* The bytes of a history file, which docs/formats/files.md describes: a header, then steps in order
  * of time. A step is one commit of the site's: its labels, and the tiles and records that it
  * changed. The steps at the header's own time are the starting state. */
 #ifndef DT_HISTORY_FORMAT_H

@@ -3,7 +3,7 @@
  *
  * It is a state machine with no clock, socket or file inside. Each call is handed the time, and it
  * acts through its host and its disk, so the simulation tests run this very code. README.md has the
- * rules that make it converge, and docs/wire-format.md the bytes. */
+ * rules that make it converge, and docs/formats/wire.md the bytes. */
 #ifndef DT_REPLICA_H
 #define DT_REPLICA_H
 

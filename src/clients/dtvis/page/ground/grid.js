@@ -1,4 +1,4 @@
-// The geometry of patches, as docs/viewer-protocol.md gives it.
+// The geometry of patches, as docs/formats/viewer.md gives it.
 import { PATCH_CELLS as CELLS, PATCH_POSTS as POSTS } from '../net/protocol.js';
 
 export { CELLS, POSTS };

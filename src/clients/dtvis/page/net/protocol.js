@@ -1,4 +1,4 @@
-// The messages of docs/viewer-protocol.md: their types, and the decoding of the binary ones.
+// The messages of docs/formats/viewer.md: their types, and the decoding of the binary ones.
 
 export const PROTOCOL = 1;
 export const PATCH_CELLS = 64;
