@@ -39,7 +39,7 @@ DTDB_QUICK bool dtdb_quick_cell(const dtdb_plane *plane, uint64_t post, uint64_t
             return version ? dtdb_sequence_after(&head->sequence) <= 2 * version
                            : dtdb_read_held(&head->sequence, sequence);
         }
-        number = DTDB_ACQUIRE(head->next);
+        number = dtdb_chain_next(head);
     }
     return false;
 }

@@ -9,7 +9,7 @@ uint32_t dtdb_chain_search(const dtdb_store *store, uint32_t bucket, uint64_t ke
     for (uint32_t steps = 0; steps < store->max_tiles && number - 1 < store->max_tiles; steps++) {
         if (DTDB_PEEK(store->heads[number].key) == key)
             return number;
-        number = DTDB_ACQUIRE(store->heads[number].next);
+        number = dtdb_chain_next(&store->heads[number]);
     }
     return number == (DTDB_CHAIN_END | bucket) ? DTDB_ABSENT : DTDB_ASTRAY;
 }

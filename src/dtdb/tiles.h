@@ -49,6 +49,14 @@ static inline uint32_t dtdb_tile_bucket(const dtdb_plane *plane, uint32_t x, uin
     return dtdb_key_bucket(plane, dtdb_tile_key(plane, x, y));
 }
 
+/* Steps past a tile whose key was not the one wanted. The key may be gone because that very tile
+ * is being freed, and then the fence makes its bucket's stamp visible (rule 5). */
+static inline uint32_t dtdb_chain_next(const dtdb_tile_head *head)
+{
+    atomic_thread_fence(memory_order_acquire);
+    return DTDB_ACQUIRE(head->next);
+}
+
 uint32_t dtdb_chain_search(const dtdb_store *store, uint32_t bucket, uint64_t key);
 
 /* The number of a tile. A reader must check afterwards that it still is that tile. */
