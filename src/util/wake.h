@@ -19,7 +19,8 @@ void dt_waker_close(dt_waker *waker);
 void dt_waker_wake(const dt_waker *waker);
 void dt_waker_quiet(const dt_waker *waker);
 
-/* Starts a thread with every signal blocked, so that signals go to the program's own threads. */
+/* Starts a thread with every signal blocked, so that signals go to the program's own threads.
+ * Its stack is of the same size under every C library. */
 dt_status dt_thread_start(pthread_t *thread, void *(*run)(void *), void *context, dt_error *error);
 
 /* For programs. From now on SIGINT and SIGTERM ask for a stop: they interrupt system calls, and

@@ -1,5 +1,6 @@
 #include "support/check.h"
 #include "util/crew.h"
+#include "util/wake.h"
 
 enum {
     MOST_ITEMS = 70
@@ -30,4 +31,22 @@ TEST(a_crew_does_each_item_of_each_loop_once)
         }
         dt_crew_free(crew);
     }
+}
+
+static void *fill_a_deep_stack(void *filled_bytes)
+{
+    volatile uint8_t stack[2 << 20];
+    for (size_t i = sizeof stack; i > 0; i--)
+        stack[i - 1] = 1;
+    *(size_t *)filled_bytes = sizeof stack * stack[0];
+    return NULL;
+}
+
+TEST(a_thread_has_megabytes_of_stack_under_any_c_library)
+{
+    pthread_t thread;
+    size_t filled_bytes = 0;
+    CHECK_OK(dt_thread_start(&thread, fill_a_deep_stack, &filled_bytes, &test_error));
+    CHECK(pthread_join(thread, NULL) == 0);
+    CHECK_EQ(filled_bytes, 2 << 20);
 }

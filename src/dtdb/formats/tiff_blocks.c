@@ -2,9 +2,9 @@
 #include "dtdb/formats/tiff.h"
 
 #include "util/compress.h"
+#include "util/wake.h"
 
 #include <math.h>
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -371,7 +371,7 @@ static dt_status read_blocks(tiff_image *image, dt_error *error)
     size_t count = 1;
     for (; count < wanted && count < MOST_THREADS && (long)count < processors; count++) {
         workers[count].image = image;
-        if (pthread_create(&workers[count].thread, NULL, work, &workers[count]) != 0)
+        if (dt_thread_start(&workers[count].thread, work, &workers[count], NULL) != DT_OK)
             break;
     }
     work(&workers[0]);
