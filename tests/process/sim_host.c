@@ -1,11 +1,11 @@
 /* simHost on whole sites: routes, scripts, the keyboard, remote controls and damage. */
 #include "support/site.h"
+#include "support/terminal.h"
 
 #include "util/bytes.h"
 
 #include <dt/remote.h>
 
-#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -229,35 +229,11 @@ TEST(simhost_obeys_remote_controls_only_if_allowed_and_stops_when_they_do)
     dt_entities_log_off(entities);
 }
 
-/* Whether the words have been drawn since the last that were looked for. */
-static bool shows(int terminal, const char *words)
-{
-    static char screen[1 << 16];
-    static size_t used;
-    if (used > sizeof screen / 2)
-        used = 0;
-    ssize_t count = read(terminal, screen + used, sizeof screen - used - 1);
-    used += count > 0 ? (size_t)count : 0;
-    screen[used] = '\0';
-    bool shown = strstr(screen, words);
-    used = shown ? 0 : used;
-    return shown;
-}
-
-static void type(int terminal, const char *keys)
-{
-    CHECK_EQ(write(terminal, keys, strlen(keys)), strlen(keys));
-}
-
 TEST(simhost_takes_the_reports_files_and_is_driven_from_a_terminal)
 {
     site_init("s", "--flat 100x100");
     RUN("dtctl up s --dtr none");
-    int terminal = posix_openpt(O_RDWR | O_NOCTTY);
-    CHECK(terminal >= 0 && grantpt(terminal) == 0 && unlockpt(terminal) == 0);
-    CHECK(fcntl(terminal, F_SETFL, O_NONBLOCK) == 0);
-    int screen = open(ptsname(terminal), O_RDWR | O_NOCTTY);
-    CHECK(screen >= 0);
+    test_terminal terminal = terminal_make();
 
     RUN("cp -r \"$DT_SOURCE/config/simHost\" c && for s in entity:eserv terrain:tserv; do "
         "{ echo coordinate_frame PERFORMER; "
@@ -265,27 +241,28 @@ TEST(simhost_takes_the_reports_files_and_is_driven_from_a_terminal)
         ">c/${s%%:*}_portal.cfg; done");
     RUN("echo fluid_portal_file fluid.cfg >>c/environment_portal.cfg && "
         "sed -n 's/^controlShmkey/control_shared_memory_key/p' s/fserv.cfg >c/fluid.cfg");
-    pid_t host = spawn("simHost c/m1a1.cfg <>%s >&0", ptsname(terminal));
-    EVENTUALLY(20, shows(terminal, ":777"));
+    pid_t host = spawn("simHost c/m1a1.cfg <>%s >&0", ptsname(terminal.outside));
+    EVENTUALLY(20, terminal_shows(&terminal, ":777"));
     dt_entities *entities = site_entities("s");
     dt_entity tank;
     CHECK(find(entities, "m1a1", &tank) && tank.id.number == 777 && (tank.appearance & 1));
 
-    type(terminal, "wwww\033[A\033[A\033OAW");
-    EVENTUALLY(20, shows(terminal, "Throttle [################]"));
-    EVENTUALLY(20, shows(terminal, "drive, gear 1"));
-    EVENTUALLY(20, shows(terminal, "") && find(entities, "m1a1", &tank) &&
+    terminal_type(&terminal, "wwww\033[A\033[A\033OAW");
+    EVENTUALLY(20, terminal_shows(&terminal, "Throttle [################]"));
+    EVENTUALLY(20, terminal_shows(&terminal, "drive, gear 1"));
+    EVENTUALLY(20, terminal_shows(&terminal, "") && find(entities, "m1a1", &tank) &&
                        tank.motion.velocity.y > 0.5);
-    type(terminal, " 5aaaaaaaa");
-    EVENTUALLY(20, shows(terminal, "") && find(entities, "m1a1", &tank) &&
+    terminal_type(&terminal, " 5aaaaaaaa");
+    EVENTUALLY(20, terminal_shows(&terminal, "") && find(entities, "m1a1", &tank) &&
                        tank.motion.angles.heading < -10);
-    type(terminal, "pl");
-    EVENTUALLY(20, shows(terminal, "it carries no bridge"));
+    terminal_type(&terminal, "pl");
+    EVENTUALLY(20, terminal_shows(&terminal, "it carries no bridge"));
 
-    type(terminal, "q");
-    EVENTUALLY(20, shows(terminal, "\033[?1049l"));
+    terminal_type(&terminal, "q");
+    EVENTUALLY(20, terminal_shows(&terminal, "\033[?1049l"));
     CHECK_EQ(stop(host, 0), 0);
     struct termios mode;
-    CHECK(tcgetattr(screen, &mode) == 0 && (mode.c_lflag & ICANON) && (mode.c_lflag & ECHO));
+    CHECK(tcgetattr(terminal.inside, &mode) == 0 && (mode.c_lflag & ICANON) &&
+          (mode.c_lflag & ECHO));
     dt_entities_log_off(entities);
 }
