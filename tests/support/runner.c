@@ -1,8 +1,10 @@
-/* Runs the tests whose name or file holds one of the arguments, or all of them, a few at a time. */
+/* run [--skip LIST] [WORD...]
+ * Runs the tests whose name or file holds one of the words, or all of them, a few at a time.
+ * Those that hold a line of the file LIST are counted as skipped. */
 #include "support/check.h"
 #include "support/shell.h"
 
-#include "util/file.h"
+#include "util/lines.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -18,13 +20,22 @@ enum {
     SLOW_S = 5
 };
 
+typedef enum state {
+    UNCHOSEN,
+    SKIPPED,
+    WAITING,
+    PASSED,
+    FAILED
+} state;
+
 typedef struct test {
     const char *file, *name;
     void (*run)(void);
+    state state;
 } test;
 
 typedef struct job {
-    const test *test; /* NULL when idle */
+    test *test; /* NULL when idle */
     pid_t pid;
     int64_t started_ns;
     char folder[256];
@@ -38,7 +49,7 @@ void test_register(const char *file, const char *name, void (*run)(void))
 {
     if (test_count == MAX_TESTS)
         abort();
-    tests[test_count++] = (test){file, name, run};
+    tests[test_count++] = (test){file, name, run, UNCHOSEN};
 }
 
 _Noreturn void test_end_in_failure(void)
@@ -67,7 +78,7 @@ static _Noreturn void run_in_child(const job *started)
     exit(0);
 }
 
-static void start(job *idle, const test *next)
+static void start(job *idle, test *next)
 {
     const char *temporary = getenv("TMPDIR");
     snprintf(idle->folder, sizeof idle->folder, "%s/dt-test-XXXXXX",
@@ -90,7 +101,7 @@ static void show_failure(const job *ended, int status)
     printf("%s\n", shell("tail -n 60 '%s/output'", ended->folder)->out);
 }
 
-static bool finish(job *ended, int status)
+static void finish(job *ended, int status)
 {
     kill(-ended->pid, SIGKILL);
     double seconds = (double)(dt_clock_ns() - ended->started_ns) / 1e9;
@@ -103,30 +114,40 @@ static bool finish(job *ended, int status)
         printf("ok %s\n", ended->test->name);
     shell("cd '%s/work' && test -f ../afterwards && sh ../afterwards", ended->folder);
     shell("chmod -R u+rwX '%s'; rm -rf '%s'", ended->folder, ended->folder);
+    ended->test->state = passed ? PASSED : FAILED;
     ended->test = NULL;
-    return passed;
 }
 
-static bool is_chosen(const test *candidate, char **words)
+/* Moves the tests whose name or file holds the word from one state to another. */
+static void move_matching(const char *word, state from, state to)
 {
-    for (char **word = words; *word; word++)
-        if (strstr(candidate->name, *word) || strstr(candidate->file, *word))
-            return true;
-    return !*words;
+    for (test *each = tests; each < tests + test_count; each++)
+        if (each->state == from && (strstr(each->name, word) || strstr(each->file, word)))
+            each->state = to;
 }
 
-int main(int argc, char **argv)
+static void choose(char **words, const char *skip_list)
 {
-    (void)argc;
-    struct sigaction on_interrupt = {.sa_handler = note_interrupt};
-    sigaction(SIGINT, &on_interrupt, NULL);
-    sigaction(SIGTERM, &on_interrupt, NULL);
+    if (!*words)
+        move_matching("", UNCHOSEN, WAITING);
+    for (; *words; words++)
+        move_matching(*words, UNCHOSEN, WAITING);
+    if (!skip_list)
+        return;
+    dt_lines lines;
+    CHECK_OK(dt_lines_open(&lines, skip_list, &test_error));
+    for (const char *line; (line = dt_lines_next(&lines));)
+        move_matching(line, WAITING, SKIPPED);
+    dt_lines_close(&lines);
+}
 
+static void run_chosen(void)
+{
     job jobs[JOBS] = {{0}};
-    size_t next = 0, running = 0, passed = 0, failed = 0;
+    size_t next = 0, running = 0;
     for (;;) {
         for (job *slot = jobs; slot < jobs + JOBS; slot++) {
-            while (next < test_count && !is_chosen(&tests[next], argv + 1))
+            while (next < test_count && tests[next].state != WAITING)
                 next++;
             if (interrupted && slot->test) {
                 kill(slot->pid, SIGKILL);
@@ -136,16 +157,44 @@ int main(int argc, char **argv)
             }
         }
         if (running == 0)
-            break;
+            return;
         int status;
         pid_t pid = wait(&status);
         for (job *slot = jobs; slot < jobs + JOBS; slot++) {
             if (slot->test && slot->pid == pid) {
-                *(finish(slot, status) ? &passed : &failed) += 1;
+                finish(slot, status);
                 running--;
             }
         }
     }
-    printf("%zu passed, %zu failed\n", passed, failed);
+}
+
+static size_t count_of(state wanted, const char *listed_as)
+{
+    size_t count = 0;
+    for (const test *each = tests; each < tests + test_count; each++) {
+        count += each->state == wanted;
+        if (each->state == wanted && listed_as)
+            printf("%s %s (%s)\n", listed_as, each->name, each->file);
+    }
+    return count;
+}
+
+int main(int argc, char **argv)
+{
+    struct sigaction on_interrupt = {.sa_handler = note_interrupt};
+    sigaction(SIGINT, &on_interrupt, NULL);
+    sigaction(SIGTERM, &on_interrupt, NULL);
+
+    const char *skip_list = argc > 2 && strcmp(argv[1], "--skip") == 0 ? argv[2] : NULL;
+    choose(argv + (skip_list ? 3 : 1), skip_list);
+    run_chosen();
+
+    size_t passed = count_of(PASSED, NULL), skipped = count_of(SKIPPED, "skipped");
+    size_t failed = count_of(FAILED, "failed");
+    printf("%zu passed, %zu failed", passed, failed);
+    if (skip_list)
+        printf(", %zu skipped by %s", skipped, skip_list);
+    printf("\n");
     return failed > 0 || passed == 0 || interrupted;
 }

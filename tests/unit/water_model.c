@@ -57,11 +57,26 @@ TEST(a_flood_is_the_same_to_the_bit_on_any_number_of_threads)
     basin_close(&one);
 }
 
+/* What this processor offers, of no more than `most` lanes. */
+static uint32_t lanes_offered(uint32_t most)
+{
+    uint32_t offered = 1;
+#if defined(__AARCH64EL__) && !defined(DT_PORTABLE)
+    offered = 4; /* NEON */
+#elif defined(__x86_64__) && !defined(DT_PORTABLE)
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+        offered = __builtin_cpu_supports("avx512f") ? 16 : 8;
+#endif
+    return offered < most ? offered : most;
+}
+
 TEST(vector_kernels_agree_to_the_bit_and_plain_c_within_rounding)
 {
     basin widest, other;
     run_busy_flood(&widest, (dt_water_options){0});
     run_busy_flood(&other, (dt_water_options){.max_lanes = 8});
+    CHECK_EQ(dt_water_measure(widest.water).lanes, lanes_offered(16));
+    CHECK_EQ(dt_water_measure(other.water).lanes, lanes_offered(8));
     check_same_bits(&widest, &other);
     basin_close(&other);
     run_busy_flood(&other, (dt_water_options){.max_lanes = 1});
