@@ -15,6 +15,7 @@ typedef struct dtdb_fractal {
     double sigma_m;  /* the standard deviation of the first level's displacements */
     double hurst;    /* H, from 0 (rough) to 1 (smooth): each level's is 2^-H of the one before */
     uint64_t seed;
+    uint64_t reserved[4];
 } dtdb_fractal;
 
 /* Adds posts between those of a raster with no voids, which keep their heights. */
@@ -35,9 +36,10 @@ typedef struct dtdb_compare_options {
     double eye_height_m;  /* at both ends of each */
     double sight_range_m; /* the longest; 0: no limit */
     uint64_t seed;
+    uint64_t reserved[4];
 } dtdb_compare_options;
 
-dtdb_compare_options dtdb_compare_default(void);
+dtdb_compare_options dtdb_compare_options_default(void);
 
 #define DTDB_HISTOGRAM_BINS 21
 
@@ -60,6 +62,7 @@ typedef struct dtdb_comparison {
     dt_point detail_largest_at;
 
     uint32_t clear_in_both, blocked_in_both, clear_in_a_only, clear_in_b_only;
+    uint64_t reserved[4];
 } dtdb_comparison;
 
 /* Compares them at equal x and y. Returns DT_INVALID if they do not overlap. */
@@ -76,6 +79,7 @@ typedef struct dtdb_viewpoint {
     double curvature;
     /* The database that the raster is of, whose solids then hide what is behind them; or NULL. */
     const dtdb *solids;
+    uint64_t reserved[4];
 } dtdb_viewpoint;
 
 /* Replaces each height of a raster with no voids by 1 where the post is seen, 0 where it is hidden,

@@ -27,10 +27,6 @@ typedef enum dt_attach_outcome {
     DT_ATTACH_REFUSED = 2
 } dt_attach_outcome;
 
-/* In the order of their enumerations, and then NULL. */
-extern const char *const dt_attach_action_names[];
-extern const char *const dt_attach_outcome_names[];
-
 typedef struct dt_attach {
     dt_dis_id launcher;
     uint16_t number; /* each request of one launcher has a new one */
@@ -42,7 +38,7 @@ typedef struct dt_attach {
 } dt_attach;
 
 /* Sends the PDU, which this service's clients hear too. */
-dt_status dt_entities_write_attach(dt_entities *entities, const dt_attach *attach, dt_error *error);
+dt_status dt_attach_send(dt_entities *entities, const dt_attach *attach, dt_error *error);
 
 /* Reads a DT_EVENT_OTHER_PDU, into that frame. Returns DT_NOT_FOUND for any other event or PDU,
  * DT_UNSUPPORTED for a later format, and DT_DAMAGED. */

@@ -27,6 +27,7 @@ typedef struct dt_logon {
     int timeout_ms;       /* the longest that any call waits for the service */
     int start_wait_ms;    /* how long to wait for a service that is not running yet */
     size_t channel_bytes; /* the largest query or update; only what is used takes memory */
+    uint64_t reserved[4];
 } dt_logon;
 
 dt_logon dt_logon_default(const char *name);

@@ -65,6 +65,7 @@ typedef struct dtdb_layer {
     uint32_t columns, rows;  /* of the base, whose outer posts lie on the extent's edges */
     const float *posts;      /* NULL: the base is `constant` everywhere */
     float constant;
+    uint64_t reserved[4];
 } dtdb_layer;
 
 typedef struct dtdb_spec {
@@ -79,6 +80,7 @@ typedef struct dtdb_spec {
     int32_t epsg; /* the code that the elevation came with, to label exports; or 0 */
     const struct dt_solid *walls; /* see dt/solid.h; constant, and counted with elevation's base */
     uint32_t wall_count;
+    uint64_t reserved[4];
 } dtdb_spec;
 
 dtdb_spec dtdb_spec_default(void);
@@ -156,6 +158,7 @@ dt_status dtdb_query(const dtdb *db, const dtdb_area *area, const dtdb_output *o
 typedef struct dtdb_sight_line {
     dt_point from, to;
     double from_height_m, to_height_m;
+    uint64_t reserved[2];
 } dtdb_sight_line;
 
 typedef struct dtdb_sight_result {
@@ -254,6 +257,7 @@ typedef struct dtdb_update {
     /* A version from dtdb_window_read, or 0. The update is refused with DT_CONFLICT if a tile
      * under one of its patches has changed since. */
     uint64_t unchanged_since;
+    uint64_t reserved[4];
 } dtdb_update;
 
 /* Applies whole or not at all. What lies outside the extent is clipped.

@@ -19,28 +19,26 @@ typedef struct dt_dtr {
     double tick_s;               /* yours too: change it at any time. 0 stops the ticks */
     const dt_observer *observer; /* where warnings go; may be NULL */
 
-    /* They last until the next `start`, and are NULL in `configure` and `finish`. */
-    dt_terrain *terrain;
-    const dtdb *ground;
-    dt_entities *entities; /* in the ground's frame; NULL while it is neither needed nor running */
+    /* `configure` may set it, from a file. A site or a key among the options comes first. */
+    int32_t terrain_key;
+
+    /* They last until the next `start`. They are NULL in `configure` and `finish`, and for a
+     * service that is unused, or optional and not running. */
+    dt_terrain *terrain, *fluid;
+    const dtdb *ground, *water;
+    dt_entities *entities; /* in the ground's frame */
 
     double seconds; /* of the exercise, since the DTR began. It never goes back */
     bool frozen;    /* the time stands still, and there are no ticks */
-
-    /* As `terrain` and `ground`, for a DTR that uses the Fluid Service; otherwise NULL. */
-    dt_terrain *fluid;
-    const dtdb *water;
-
-    /* `configure` may set it, from a file. A site or a key among the options comes first. */
-    int32_t terrain_key;
 } dt_dtr;
 
-typedef enum dt_dtr_entities {
-    DT_DTR_ENTITIES_OPTIONAL = 0, /* for the exercise's time, whenever the service runs */
-    DT_DTR_ENTITIES_NEEDED = 1,   /* as when `events` is set: nothing is called without it */
-    DT_DTR_ENTITIES_UNUSED = 2,   /* the time is the machine's, and never frozen */
-    DT_DTR_ENTITIES_WELCOME = 3   /* optional even though `events` is set */
-} dt_dtr_entities;
+/* How a DTR depends on the Entity or the Fluid Service. It always needs the Terrain Service. */
+typedef enum dt_dtr_need {
+    DT_DTR_IMPLIED = 0,  /* by the rest of the spec */
+    DT_DTR_NEEDED = 1,   /* nothing is called without it */
+    DT_DTR_OPTIONAL = 2, /* used whenever it runs */
+    DT_DTR_UNUSED = 3
+} dt_dtr_need;
 
 /* Only `name` is needed.
  *
@@ -51,12 +49,17 @@ typedef struct dt_dtr_spec {
     const char *name;
     const char *summary;     /* for --help */
     const char *config_name; /* of its configuration file within a site, such as "crater.cfg" */
-    /* Of all the DTRs with this role, at all linked sites, one is called. The others stand by. */
+    /* Of all the DTRs with this role, at all linked sites, one is called. The others stand by.
+     * DT_FLUID_ROLE is claimed at the Fluid Service, which it always needs. */
     const char *role;
     uint32_t events; /* the dt_event_kinds that `event` wants */
-    dt_dtr_entities entities;
     double tick_s;
     void *state;
+
+    dt_dtr_need entities; /* implied: needed with `events`, and otherwise optional, for its time */
+    dt_dtr_need fluid;    /* implied: needed with `fluid_hey_you`, and otherwise unused */
+    /* The time is the machine's, and never frozen, as it is without the Entity Service. */
+    bool ignores_freezes;
 
     /* Once, before the log-on. `path` is NULL if there is no configuration file. */
     dt_status (*configure)(dt_dtr *dtr, const char *path, dt_error *error);
@@ -64,24 +67,14 @@ typedef struct dt_dtr_spec {
     dt_status (*start)(dt_dtr *dtr, dt_error *error);
     dt_status (*event)(dt_dtr *dtr, const dt_event *event, dt_error *error);
     dt_status (*hey_you)(dt_dtr *dtr, const dt_hey_you *hey_you, dt_error *error);
+    dt_status (*fluid_hey_you)(dt_dtr *dtr, const dt_hey_you *hey_you, dt_error *error);
     /* `elapsed_s` is the exercise's time since the last tick: `tick_s`, or more if it is late. */
     dt_status (*tick)(dt_dtr *dtr, double elapsed_s, dt_error *error);
-    /* Once, at the end, even if `configure` failed. */
-    void (*finish)(dt_dtr *dtr);
-
-    /* Nothing is called without the Fluid Service. `fluid_hey_you` implies it, and so does the role
-     * DT_FLUID_ROLE, which is claimed there. */
-    bool uses_fluid;
-    dt_status (*fluid_hey_you)(dt_dtr *dtr, const dt_hey_you *hey_you, dt_error *error);
-
     /* When its role has passed to another, as after a partition. `start` follows if it returns. */
     void (*stand_down)(dt_dtr *dtr);
-
-    /* The time is the machine's, and never frozen, even with the Entity Service. */
-    bool ignores_freezes;
-
-    /* It works without the Fluid Service too, and `fluid` and `water` are NULL meanwhile. */
-    bool fluid_optional;
+    /* Once, at the end, even if `configure` failed. */
+    void (*finish)(dt_dtr *dtr);
+    uint64_t reserved[8];
 } dt_dtr_spec;
 
 /* Adds to a counter that `dtctl status` shows. See dt_client_count. */
@@ -95,14 +88,14 @@ int dt_dtr_main(const dt_dtr_spec *spec, int argc, char **argv);
 /* All zero reaches the services under the report's keys. */
 typedef struct dt_dtr_options {
     const char *site;
-    int32_t terrain_key, entity_key;
+    int32_t terrain_key, entity_key, fluid_key;
     const char *config_path; /* NULL: the spec's `config_name`, if the site has such a file */
     int start_wait_ms;       /* for services that are not running yet */
     bool check;              /* configure, and do no more */
     const dt_observer *observer;
-    /* Asked each second, and when a signal is caught. NULL never stops. */
-    bool (*should_stop)(void);
-    int32_t fluid_key;
+    /* Asked each second, and when a signal is caught, with the DTR's state. NULL never stops. */
+    bool (*should_stop)(void *state);
+    uint64_t reserved[4];
 } dt_dtr_options;
 
 /* The loop alone, for a program with a `main` of its own. Returns DT_OK once it is stopped. */

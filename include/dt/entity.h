@@ -34,7 +34,7 @@ typedef struct dt_exercise {
     dt_placement placement; /* as the terrain gives it, so perhaps not set */
 } dt_exercise;
 
-/* It lasts until the log-off. */
+/* It lasts until the log-off. Later releases may add members at the end. */
 const dt_exercise *dt_entities_exercise(const dt_entities *entities);
 
 typedef struct dt_exercise_time {
@@ -60,7 +60,7 @@ const dt_frame *dt_entities_frame(const dt_entities *entities);
 
 /* ---- Entities ---- */
 
-#define DT_MAX_PARTS 255
+#define DT_ENTITY_MAX_PARTS 255
 
 typedef struct dt_part {
     bool attached;      /* a store, such as a missile; otherwise it is articulated */
@@ -86,6 +86,7 @@ typedef struct dt_entity {
     float age_s; /* since its last PDU or write, in exercise time */
     bool local;  /* a client of this service writes it */
     bool astray; /* over 100 km from the Earth's surface: in space, or its sender's mistake */
+    uint64_t reserved[2];
 } dt_entity;
 
 /* All zero lets every entity through. */
@@ -95,6 +96,7 @@ typedef struct dt_entity_filter {
     bool within;                     /* only those in `area`, and not astray */
     dt_rect area;                    /* of the frame's x and y */
     bool unsmoothed;                 /* dead reckoning alone, so that a jump shows as a jump */
+    uint64_t reserved[4];
 } dt_entity_filter;
 
 /* The query channel: assert, do other work, wait, then read until DT_END. The entities are
@@ -209,6 +211,7 @@ typedef struct dt_event {
         dt_presence presence; /* DT_EVENT_CAME, DT_EVENT_WENT */
         dt_raw_pdu pdu;       /* DT_EVENT_PDU, DT_EVENT_OTHER_PDU */
         uint64_t dropped;     /* how many events were lost */
+        uint64_t reserved[32];
     };
 } dt_event;
 

@@ -76,8 +76,8 @@ dt_status dt_fluid_drift(const dtdb *water, const dtdb *ground, dt_fluid_float *
 /* ---- Sources: how any client, at any site, adds or takes water ---- */
 
 /* Kinds of record at the Fluid Service. docs/formats/records.md lays them out. */
-#define DT_FLUID_SOURCE_RECORD 10
-#define DT_FLUID_BALANCE_RECORD 11
+#define DT_FLUID_SOURCE_KIND 10
+#define DT_FLUID_BALANCE_KIND 11
 
 typedef enum dt_fluid_source_kind {
     DT_FLUID_SPRING = 0, /* `amount` cubic metres a second, over the area; negative is a drain */
@@ -94,6 +94,7 @@ typedef struct dt_fluid_source {
     dt_rect area; /* may be a point */
     double amount;
     double seconds; /* of the water's own time, after which it is removed; 0 for ever */
+    uint64_t reserved[4];
 } dt_fluid_source;
 
 /* Adds a source, and leaves its id in it; or changes the one that has that id.
@@ -116,13 +117,14 @@ typedef struct dt_fluid_balance {
     double refused_m3; /* never added, for want of cells */
     double pace;       /* the water's seconds in one of the exercise's: 1, or less if it slowed */
     bool held_back;    /* by the budget of cells */
+    uint64_t reserved[4];
 } dt_fluid_balance;
 
 /* Returns DT_NOT_FOUND, and a balance of nothing, if there has been no water. */
 dt_status dt_fluid_balance_get(const dtdb *water, dt_fluid_balance *balance);
 
 /* For the holder of the role, to write along with the water. */
-dtdb_record dt_fluid_balance_record(const dtdb *water, const dt_fluid_balance *balance);
+dtdb_record dt_fluid_balance_to_record(const dtdb *water, const dt_fluid_balance *balance);
 
 #ifdef __cplusplus
 }

@@ -24,10 +24,6 @@
 extern "C" {
 #endif
 
-typedef struct dt_vector {
-    double x, y, z;
-} dt_vector;
-
 typedef struct dt_angles {
     double heading, pitch, roll;
 } dt_angles;
@@ -41,9 +37,6 @@ typedef enum dt_frame_kind {
     DT_FRAME_PERFORMER = 5,
     DT_FRAME_ESIG = 6
 } dt_frame_kind;
-
-/* The names in the table above, in the order of the kinds, and then NULL. */
-extern const char *const dt_frame_names[];
 
 typedef struct dt_frame_spec {
     dt_frame_kind kind;
@@ -59,6 +52,7 @@ typedef struct dt_frame_spec {
      * the file, the plane touches the terrain at its centre, and has the terrain's x and y there.
      */
     const char *folder;
+    uint64_t reserved[4];
 } dt_frame_spec;
 
 /* Where a terrain that is not tied to the globe is taken to lie: with x = y = 0 at latitude 0,

@@ -57,6 +57,7 @@ typedef struct dt_history_entry {
     dt_rect area;    /* x0 > x1 if it moved nothing */
     char program[64], cause[DT_CAUSE_BYTES];
     char shooter[20]; /* "1:3001:4", from a cause that ends with " by 1:3001:4"; or empty */
+    uint64_t reserved[4];
 } dt_history_entry;
 
 /* Returns DT_END past the last. */

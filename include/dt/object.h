@@ -3,8 +3,8 @@
  *
  * They come as DT_EVENT_OTHER_PDU, and go through dt_entities_write_pdu. Each reader returns
  * DT_UNSUPPORTED for another type of PDU, DT_DAMAGED for one that is cut short or has a number that
- * is not finite or is absurdly large, and DT_FULL for a list longer than DT_LIST_MAX. Each writer
- * returns the PDU's size, or 0 if it would not fit. */
+ * is not finite or is absurdly large, and DT_FULL for a list longer than DT_PDU_MAX_LIST. Each
+ * writer returns the PDU's size, or 0 if it would not fit. */
 #ifndef DT_OBJECT_H
 #define DT_OBJECT_H
 
@@ -16,7 +16,7 @@ extern "C" {
 #endif
 
 #define DT_PDU_BYTES 8192 /* the room that a writer needs */
-#define DT_LIST_MAX 255
+#define DT_PDU_MAX_LIST 255
 
 /* ---- Point, Linear and Areal Object State ---- */
 
@@ -25,9 +25,6 @@ typedef enum dt_object_form {
     DT_OBJECT_LINEAR = 1,
     DT_OBJECT_AREAL = 2
 } dt_object_form;
-
-/* In the order of the forms, and then NULL. */
-extern const char *const dt_object_form_names[];
 
 /* The same numbers mean different things in each form. */
 typedef struct dt_object_type {
@@ -55,7 +52,7 @@ typedef struct dt_object {
     dt_object_type type;
     bool astray; /* when read: a part is over 100 km from the Earth's surface */
     size_t part_count;
-    dt_object_part parts[DT_LIST_MAX];
+    dt_object_part parts[DT_PDU_MAX_LIST];
 } dt_object;
 
 /* The object is in `frame`. A line's segments are read in either layout, whatever its version. */
@@ -94,8 +91,8 @@ typedef struct dt_minefield_state {
     bool on_request; /* its mines come only in answer to a query */
     bool astray;     /* when read, as in dt_object */
     size_t corner_count, mine_type_count;
-    dt_point corners[DT_LIST_MAX];
-    dt_dis_type mine_types[DT_LIST_MAX];
+    dt_point corners[DT_PDU_MAX_LIST];
+    dt_dis_type mine_types[DT_PDU_MAX_LIST];
 } dt_minefield_state;
 
 dt_status dt_minefield_state_read(const uint8_t *pdu, size_t size, dt_minefield_state *state);
@@ -132,7 +129,7 @@ typedef struct dt_minefield_data {
     uint32_t filter;
     dt_dis_type mine_type;
     size_t mine_count;
-    dt_minefield_mine mines[DT_LIST_MAX];
+    dt_minefield_mine mines[DT_PDU_MAX_LIST];
 } dt_minefield_data;
 
 dt_status dt_minefield_data_read(const uint8_t *pdu, size_t size, dt_minefield_data *data);
@@ -143,7 +140,7 @@ typedef struct dt_minefield_query {
     uint32_t filter;
     dt_dis_type mine_type; /* a field of 0 matches any */
     size_t corner_count;   /* of the area that is asked about; 0 for all */
-    dt_point corners[DT_LIST_MAX];
+    dt_point corners[DT_PDU_MAX_LIST];
 } dt_minefield_query;
 
 dt_status dt_minefield_query_read(const uint8_t *pdu, size_t size, dt_minefield_query *query);
@@ -153,7 +150,7 @@ size_t dt_minefield_query_write(const dt_minefield_query *query, uint8_t pdu[DT_
 typedef struct dt_minefield_nack {
     dt_minefield_request request;
     size_t count;
-    uint8_t missing[DT_LIST_MAX];
+    uint8_t missing[DT_PDU_MAX_LIST];
 } dt_minefield_nack;
 
 dt_status dt_minefield_nack_read(const uint8_t *pdu, size_t size, dt_minefield_nack *nack);

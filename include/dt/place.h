@@ -13,6 +13,10 @@ typedef struct dt_point {
     double x, y;
 } dt_point;
 
+typedef struct dt_vector {
+    double x, y, z;
+} dt_vector;
+
 /* Upright, with x0 <= x1 and y0 <= y1. Its edges belong to it. */
 typedef struct dt_rect {
     double x0, y0, x1, y1;

@@ -36,6 +36,7 @@ typedef struct dtdb_raster {
     int32_t epsg;               /* the code of its coordinate system, or 0 */
     dt_placement placement;     /* of x and y, once they are in metres; may be unset */
     const char *format;         /* what it was read from, such as "GeoTIFF"; or NULL */
+    uint64_t reserved[4];
 } dtdb_raster;
 
 /* Posts of 0, in metres, with the outer ones on the edges of `extent`. */
@@ -100,6 +101,7 @@ typedef struct dtdb_import {
     /* For a further layer: cover this terrain's extent exactly, at about the files' own spacing.
      * Only its position is used, not its posts. */
     const dtdb_raster *onto;
+    uint64_t reserved[4];
 } dtdb_import;
 
 /* Makes one ready terrain of one or more files: in metres, placed on the globe if the files say
@@ -123,6 +125,7 @@ typedef struct dtdb_sampling {
     /* For a picture that is finer than the base: unchanged ground curves through the base's posts,
      * with no creases between cells. Between the posts it is then not quite what a query gives. */
     bool rounded;
+    uint64_t reserved[4];
 } dtdb_sampling;
 
 dt_status dtdb_raster_sample(const dtdb *db, const dtdb_sampling *sampling,
@@ -136,16 +139,19 @@ dtdb_content dtdb_sampling_content(const dtdb *db, const dtdb_sampling *sampling
 /* All zero suits heights. */
 typedef struct dtdb_export {
     dtdb_content content;
-    const char *title; /* of a picture's legend, such as "loose (m)"; may be NULL */
-    /* A class's name for the legend, or NULL for its number. May be NULL. */
-    const char *(*class_name)(int number);
+    const char *title;   /* of a picture's legend, such as "loose (m)"; may be NULL */
     bool bare;           /* a picture has one pixel a post, and no scale bar or legend */
     bool height_map;     /* .png is 16-bit numbers, not a picture */
     double low, high;    /* the ends of a height map's or a ramp's range; both 0: the raster's */
     double mesh_error_m; /* the most that a mesh may stray from a post; 0: the writer's default */
-    /* A class's colour as 0xRRGGBB. With NULL, each number has one of its own. */
-    uint32_t (*class_colour)(int number);
-    const dtdb *solids; /* a mesh gets this database's walls and bridges too; may be NULL */
+    const dtdb *solids;  /* a mesh gets this database's walls and bridges too; may be NULL */
+
+    /* A class's name for the legend, and its colour as 0xRRGGBB. Where either is NULL, or the name
+     * is, a class goes by its number and has a colour of its own. */
+    const char *(*class_name)(const void *context, int number);
+    uint32_t (*class_colour)(const void *context, int number);
+    const void *class_context;
+    uint64_t reserved[4];
 } dtdb_export;
 
 /* Writes the format that the path's ending names, whole or not at all. `options` may be NULL. */
@@ -156,7 +162,7 @@ dt_status dtdb_raster_write(const dtdb_raster *raster, const char *path, const d
 bool dtdb_export_is_picture(const char *path, const dtdb_export *options);
 
 /* Whether that ending names a format, to ask before long work. The message lists the endings. */
-dt_status dtdb_raster_can_write(const char *path, dt_error *error);
+dt_status dtdb_export_check_path(const char *path, dt_error *error);
 
 #ifdef __cplusplus
 }

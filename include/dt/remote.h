@@ -27,6 +27,7 @@ typedef struct dt_remote {
     dt_dis_id vehicle;
     dt_vehicle_controls controls;
     dt_order order;
+    uint64_t reserved[2];
 } dt_remote;
 
 /* Whether this site's clients can drive it. */

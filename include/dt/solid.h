@@ -29,12 +29,8 @@ typedef enum dt_material {
     DT_MATERIAL_ADOBE = 5,
     DT_MATERIAL_WOOD = 6,
     DT_MATERIAL_METAL = 7,
-    DT_MATERIAL_GLASS = 8,
-    DT_MATERIAL_COUNT
+    DT_MATERIAL_GLASS = 8
 } dt_material;
-
-/* In the order of the materials, and then NULL. */
-extern const char *const dt_material_names[];
 
 typedef struct dt_solid_end {
     dt_point at; /* on the centre line */
@@ -109,10 +105,9 @@ size_t dt_solid_spans(const dt_holed_solid *holed, double along_m,
 /* What the holes leave of the whole, in cubic metres. */
 double dt_solid_volume_m3(const dt_holed_solid *holed);
 
-/* Its corners are x, y and z, anticlockwise as seen from outside. */
 typedef struct dt_solid_triangle {
-    double corners[3][3];
-    double normal[3];
+    dt_vector corners[3]; /* anticlockwise, as seen from outside */
+    dt_vector normal;
 } dt_solid_triangle;
 
 /* Calls `visit` with each triangle of the surface, the insides of holes included. An unharmed solid
@@ -141,15 +136,14 @@ dt_status dt_standing_surface(const dtdb *db, dt_point at, double ceiling_z, dou
 typedef struct dt_solid_hit {
     uint64_t key; /* of the solid; 0 if nothing was met, and then all else is 0 too */
     dt_material material;
-    double at[3];      /* x, y and z */
-    double normal[3];  /* out of the solid, of length 1 */
+    dt_vector at;
+    dt_vector normal;  /* out of the solid, of length 1 */
     double distance_m; /* from the start */
 } dt_solid_hit;
 
 /* Where the straight line between two points first meets a solid. It takes no notice of the ground;
  * dtdb_sight follows both. A line that starts inside a solid meets it there. */
-dt_status dt_solids_ray(const dtdb *db, const double from[3], const double to[3],
-                        dt_solid_hit *hit);
+dt_status dt_solids_ray(const dtdb *db, dt_vector from, dt_vector to, dt_solid_hit *hit);
 
 /* Something that moves over the standing surface, such as a vehicle. */
 typedef struct dt_solid_body {

@@ -1,6 +1,14 @@
-/* How every Dynamic Terrain library reports an outcome. The libraries never print or exit. */
+/* What all of Dynamic Terrain's libraries have in common.
+ *
+ * - They never print or exit. A function that can fail returns a dt_status.
+ * - A struct's `reserved` member is where later releases add to it, so it must be zero. Start such
+ *   a struct from its default function, or from an initializer.
+ * - Later releases may add values to an enumeration. Expect ones that you do not know.
+ */
 #ifndef DT_STATUS_H
 #define DT_STATUS_H
+
+#include <stdint.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -40,6 +48,7 @@ typedef struct dt_observer {
     /* `done` rises from 0 to 1 for each task. */
     void (*progress)(void *context, const char *task, double done);
     void *context;
+    uint64_t reserved[4];
 } dt_observer;
 
 /* A few words for a status, such as "service gone". */

@@ -46,6 +46,7 @@ typedef struct dt_write {
     uint64_t request_id;
     const char *cause; /* see dt/history.h; cut at 63 bytes; may be NULL */
     bool repeated;     /* out: it had been applied before, so nothing changed */
+    uint64_t reserved[4];
 } dt_write;
 
 /* Applies an update as dtdb_apply does. On DT_OK it is in the journal, and can be read at this

@@ -261,8 +261,8 @@ dt_status dtdb_sight(const dtdb *db, const dtdb_sight_line *line, dtdb_sight_res
                   .rise = to_z - from_z,
                   .id.layer = DTDB_ELEVATION};
     dt_solid_hit hit;
-    dt_status status = dt_solids_ray(db, (double[]){line->from.x, line->from.y, from_z},
-                                     (double[]){line->to.x, line->to.y, to_z}, &hit);
+    dt_status status = dt_solids_ray(db, (dt_vector){line->from.x, line->from.y, from_z},
+                                     (dt_vector){line->to.x, line->to.y, to_z}, &hit);
     if (status != DT_OK)
         return dt_fail(error, status, "cannot read the ground: %s", dt_status_text(status));
     double length_m = hypot(hypot(s.way[0], s.way[1]), s.rise);

@@ -12,6 +12,7 @@
 #include "dtr/thermal/settings.h"
 #include "dtr/track/settings.h"
 #include "util/file.h"
+#include "util/words.h"
 
 #include <dt/vehicle.h>
 

@@ -74,7 +74,7 @@ static void print_state(dt_pdu pdu)
             printf(" %s", e.marking);
         printf(" %u", (unsigned)e.capabilities);
     }
-    dt_part parts[DT_MAX_PARTS];
+    dt_part parts[DT_ENTITY_MAX_PARTS];
     const uint8_t *records = pdu.bytes + (whole ? DT_STATE_BYTES : DT_UPDATE_BYTES);
     print_parts(parts, dt_pdu_get_parts(records, pdu.bytes[DT_AT_PART_COUNT], parts));
 }
@@ -96,7 +96,7 @@ static void print_fire(dt_pdu pdu)
 static void print_detonation(dt_pdu pdu)
 {
     dt_detonation d;
-    dt_part parts[DT_MAX_PARTS];
+    dt_part parts[DT_ENTITY_MAX_PARTS];
     dt_pdu_get_detonation(pdu, &d, parts);
     const dt_dis_id ids[] = {d.shooter, d.target, d.munition, d.event};
     for (size_t i = 0; i < DT_COUNT(ids); i++)

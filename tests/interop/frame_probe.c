@@ -2,6 +2,7 @@
  * geocentric. The terrain is a point, x = y = 0, at that latitude and longitude. */
 #include "util/log.h"
 #include "util/text.h"
+#include "util/words.h"
 
 #include <dt/frame.h>
 

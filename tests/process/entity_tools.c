@@ -3,6 +3,7 @@
 #include "util/file.h"
 #include "util/json_reader.h"
 #include "util/pcap.h"
+#include "util/words.h"
 
 #include <dt/terrain.h>
 

@@ -51,7 +51,7 @@ static bool touch_datum(void *context, const dt_dis_datum *datum)
 static void use(trial *t, dt_pdu pdu)
 {
     dt_event event;
-    dt_part parts[DT_MAX_PARTS];
+    dt_part parts[DT_ENTITY_MAX_PARTS];
     switch (pdu.bytes[DT_AT_TYPE]) {
     case DT_PDU_STATE:
     case DT_PDU_UPDATE:

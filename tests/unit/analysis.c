@@ -103,7 +103,7 @@ TEST(a_comparison_gives_the_statistics_of_b_less_a_at_the_finer_posts_of_the_ove
     for (int i = 0; i < 100; i++)
         fine->posts[i] += (float)(i - 10);
     dtdb_comparison c = compare(database_of(grid_of(ramp, 0, 0, 16, 9, 9)), database_of(fine),
-                                dtdb_compare_default());
+                                dtdb_compare_options_default());
     CHECK(c.min == -10 && c.max == 89 && c.mean == 39.5);
     CHECK_NEAR(c.deviation, sqrt((100 * 100 - 1) / 12.0), 1e-9);
     CHECK_NEAR(c.rms, sqrt(2393.5), 1e-9);
@@ -117,7 +117,7 @@ TEST(a_wall_between_the_posts_shows_in_the_changed_tiles_and_in_half_of_the_sigh
 {
     dtdb *walled = ground_flat(100);
     ground_edit(walled, (dt_rect){50.25, 0, 50.25, 100}, DTDB_ADD, 3);
-    dtdb_compare_options options = dtdb_compare_default();
+    dtdb_compare_options options = dtdb_compare_options_default();
     options.spacing_m = 10;
     dtdb_comparison c = compare(ground_flat(100), walled, options);
     CHECK(c.largest == 0 && c.bins[10] == 121);

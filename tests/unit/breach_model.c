@@ -6,6 +6,7 @@
 #include "dtr/crater/charges.h"
 #include "util/hash.h"
 #include "util/placement.h"
+#include "util/words.h"
 
 #define WHOLE_M3 (20 * 3 * 0.2)
 
@@ -82,7 +83,7 @@ static tally breaches_of(const dtdb *db)
 static bool sees_through(const dtdb *db, double y, double z)
 {
     dt_solid_hit hit;
-    CHECK_OK(dt_solids_ray(db, (double[]){10, y, z}, (double[]){30, y, z}, &hit));
+    CHECK_OK(dt_solids_ray(db, (dt_vector){10, y, z}, (dt_vector){30, y, z}, &hit));
     return hit.key == 0;
 }
 

@@ -2,6 +2,7 @@
 #include "support/shell.h"
 #include "util/hash.h"
 #include "util/placement.h"
+#include "util/words.h"
 
 /* A VR-Forces vehicle in Denmark, heading west, as two other programs decode it. */
 static const dt_motion in_denmark = {

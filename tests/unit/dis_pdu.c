@@ -116,7 +116,7 @@ TEST(a_version_seven_pdu_with_status_0x20_describes_an_explosion)
     memcpy(pdu.bytes + 80, (uint8_t[]){0x01, 0xC4, 0, 0, 0x41, 0x48, 0, 0}, 8);
     pdu.bytes[10] = 0x20;
     dt_detonation read;
-    dt_part parts[DT_MAX_PARTS];
+    dt_part parts[DT_ENTITY_MAX_PARTS];
     dt_pdu_get_detonation((dt_pdu){pdu.bytes, pdu.size}, &read, parts);
     CHECK(read.descriptor.kind == DT_DESCRIBES_MUNITION && read.descriptor.warhead == 452);
 

@@ -11,8 +11,7 @@
 static dt_solid_hit cast(const dtdb *db, dt_vector from, dt_vector to)
 {
     dt_solid_hit hit;
-    CHECK_OK(
-        dt_solids_ray(db, (double[]){from.x, from.y, from.z}, (double[]){to.x, to.y, to.z}, &hit));
+    CHECK_OK(dt_solids_ray(db, from, to, &hit));
     return hit;
 }
 
@@ -42,8 +41,8 @@ TEST(a_sight_line_meets_whichever_comes_first_of_a_wall_and_a_hill)
     CHECK(look(db, (dt_point){10, 20.51}, (dt_point){25, 20.51}, 1.5).blocked);
     CHECK_NEAR(look(db, (dt_point){10, 20}, (dt_point){50, 20}, 1.5).at.x, 29.9375, 1e-3);
     dt_solid_hit sill = cast(db, (dt_vector){20, 20, 1.5}, (dt_vector){20, 20, 0});
-    CHECK_NEAR(sill.at[2], 1, 1e-9);
-    CHECK_NEAR(sill.normal[2], 1, 1e-9);
+    CHECK_NEAR(sill.at.z, 1, 1e-9);
+    CHECK_NEAR(sill.normal.z, 1, 1e-9);
     dtdb_close(db);
 }
 
@@ -58,10 +57,7 @@ typedef struct skin {
 static bool add_to_skin(void *context, const dt_solid_triangle *triangle)
 {
     skin *s = context;
-    dt_vector c[3];
-    for (int i = 0; i < 3; i++)
-        c[i] =
-            (dt_vector){triangle->corners[i][0], triangle->corners[i][1], triangle->corners[i][2]};
+    const dt_vector *c = triangle->corners;
     dt_vector a = dt_difference(c[1], c[0]), b = dt_difference(c[2], c[0]), n = dt_cross(a, b);
     s->count++;
     s->volume_m3 += dt_dot(c[0], n) / 6;
@@ -71,7 +67,7 @@ static bool add_to_skin(void *context, const dt_solid_triangle *triangle)
     double u = dt_dot(b, turn) / facing, v = -dt_dot(a, turn) / facing;
     if (facing > 0 && u >= 0 && v >= 0 && u + v <= 1 && t >= 0 && t < s->nearest) {
         s->nearest = t;
-        s->normal = (dt_vector){triangle->normal[0], triangle->normal[1], triangle->normal[2]};
+        s->normal = triangle->normal;
     }
     return true;
 }
@@ -121,10 +117,9 @@ TEST(a_walls_triangles_close_round_its_volume_and_meet_rays_where_it_does)
             CHECK_NEAR(s.volume_m3, dt_solid_volume_m3(&holed), 0.015 * 21.3);
             dt_solid_hit hit = cast(db, from, to);
             double t = hit.key ? hit.distance_m / dt_length(s.way) : 1;
-            dt_vector normal = {hit.normal[0], hit.normal[1], hit.normal[2]};
             hits += hit.key != 0;
             differences +=
-                fabs(t - s.nearest) > 0.01 || (hit.key && dt_dot(normal, s.normal) < 0.95);
+                fabs(t - s.nearest) > 0.01 || (hit.key && dt_dot(hit.normal, s.normal) < 0.95);
         }
         dtdb_close(db);
     }
@@ -242,7 +237,7 @@ TEST(a_deck_is_stood_on_from_above_and_hides_what_is_under_it)
     CHECK(z == 0);
     dt_solid_hit hit = cast(db, (dt_vector){20, 20, 9}, (dt_vector){20, 20, 0});
     CHECK(hit.key == deck.key && hit.material == DT_MATERIAL_METAL);
-    CHECK_NEAR(hit.normal[0] / hit.normal[2], -0.1, 1e-9);
+    CHECK_NEAR(hit.normal.x / hit.normal.z, -0.1, 1e-9);
     CHECK(look(db, (dt_point){20, 10}, (dt_point){20, 30}, 2.5).blocked);
     CHECK(!look(db, (dt_point){20, 10}, (dt_point){20, 30}, 1.5).blocked);
     CHECK(drive(db, (dt_solid_body){3, 3, 0}, (dt_point){20, 10}, (dt_point){20, 30}) < 0);

@@ -10,11 +10,9 @@
 
 #define MOST_FLAT_POSTS 2048 /* along a side, unless --spacing asks for more */
 
-static const dt_soils *legend_soils; /* dtdb_export.class_name is handed nothing else */
-
-static const char *soil_name(int number)
+static const char *soil_name(const void *soils, int number)
 {
-    return dt_soil_numbered(legend_soils, (float)number)->name;
+    return dt_soil_numbered(soils, (float)number)->name;
 }
 
 /* Level ground has no posts of its own. It gets one a metre, and water one a cell, or as near as is
@@ -70,7 +68,7 @@ static dt_status export_layer(export_request *request, const char *path, dt_erro
     dt_status status =
         site_layer_open_at(request->site, request->layer_name, request->time, &layer, error);
     request->sampling.layer = layer.id;
-    legend_soils = layer.soils;
+    request->style.class_context = layer.soils;
     bool of_ground = layer.id == DTDB_ELEVATION && !site_layer_is_water(request->layer_name) &&
                      request->sampling.part == DTDB_VALUE;
     request->style.solids = of_ground && path && !request->no_solids ? layer.ground : NULL;
@@ -135,7 +133,7 @@ int command_export(int argc, char **argv)
     char a_patch[64];
     snprintf(a_patch, sizeof a_patch, "patch.%s", request.ending);
     dt_error error;
-    if (dtdb_raster_can_write(request.folder ? a_patch : argv[1], &error) != DT_OK)
+    if (dtdb_export_check_path(request.folder ? a_patch : argv[1], &error) != DT_OK)
         dt_options_refuse(&usage, "%s", error.message);
     return exit_status(export_layer(&request, argv[1], &error), &error);
 }

@@ -174,18 +174,24 @@ static dt_status catch_up(dt_dtr *dtr, double elapsed_s, dt_error *error)
     return DT_OK;
 }
 
+static bool should_stop(void *state)
+{
+    (void)state;
+    return dt_stop_requested();
+}
+
 static dt_status follow(mirror *m, dt_error *error)
 {
     bool of_water = site_layer_is_water(m->request->layer_name);
     const dt_dtr_spec spec = {.name = "dtctl export --follow",
-                              .entities = DT_DTR_ENTITIES_UNUSED,
+                              .entities = DT_DTR_UNUSED,
                               .state = m,
                               .start = start,
                               .hey_you = of_water ? NULL : note_change,
                               .fluid_hey_you = of_water ? note_change : NULL,
                               .tick = catch_up};
     const dt_dtr_options options = {
-        .site = m->request->site, .observer = dt_log_observer(), .should_stop = dt_stop_requested};
+        .site = m->request->site, .observer = dt_log_observer(), .should_stop = should_stop};
     DT_TRY(dt_stop_signals_catch(NULL, error));
     return dt_dtr_run(&spec, &options, error);
 }

@@ -78,13 +78,15 @@ static const struct legend_entry {
     [CLASS(NO_GO, MINE)] = {"no-go: mine", 0xC01414},
 };
 
-static const char *class_name(int number)
+static const char *class_name(const void *context, int number)
 {
+    (void)context;
     return legend[number].name;
 }
 
-static uint32_t class_colour(int number)
+static uint32_t class_colour(const void *context, int number)
 {
+    (void)context;
     return legend[number].colour;
 }
 
@@ -264,7 +266,7 @@ int command_mobility(int argc, char **argv)
         dt_options_refuse(&usage, "--at and --route make no map; ask for that on its own");
     dt_error error;
     for (int i = 1; i <= outputs; i++)
-        if (dtdb_raster_can_write(argv[i], &error) != DT_OK)
+        if (dtdb_export_check_path(argv[i], &error) != DT_OK)
             dt_options_refuse(&usage, "%s", error.message);
     dt_status status = dt_vehicle_spec_load(r.vehicle, dt_log_observer(), &r.spec, &error);
     if (status == DT_NOT_FOUND)

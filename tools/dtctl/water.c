@@ -80,7 +80,7 @@ static dt_status await_lake(const order *o, dt_error *error)
     const dtdb *water = dt_terrain_ground(o->fluid);
     int64_t deadline_ns = dt_clock_ns() + FILLING_NS;
     for (dtdb_record record;
-         dtdb_record_get(water, DT_FLUID_SOURCE_RECORD, o->source.id, &record) == DT_OK;) {
+         dtdb_record_get(water, DT_FLUID_SOURCE_KIND, o->source.id, &record) == DT_OK;) {
         if (dt_clock_ns() > deadline_ns)
             return dt_fail(error, DT_TIMEOUT,
                            "the lake is ordered, and not filled yet; is the exercise frozen?");

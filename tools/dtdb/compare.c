@@ -153,7 +153,7 @@ static dt_status compare(char *const *paths, const dtdb_compare_options *options
 
 int compare_command(int argc, char **argv)
 {
-    dtdb_compare_options how = dtdb_compare_default();
+    dtdb_compare_options how = dtdb_compare_options_default();
     dtdb_export export = {.content = DTDB_DIFFERENCES, .title = "B - A (m)"};
     int lines = (int)how.sight_lines, seed = (int)how.seed;
     double tolerance_m = INFINITY;

@@ -97,7 +97,7 @@ static bool is_same_file(const char *a, const char *b)
 void check_output(const dt_usage *usage, const char *out, char *const *inputs, size_t count)
 {
     dt_error error;
-    if (dtdb_raster_can_write(out, &error) != DT_OK)
+    if (dtdb_export_check_path(out, &error) != DT_OK)
         dt_options_refuse(usage, "%s", error.message);
     for (size_t i = 0; i < count; i++)
         if (is_same_file(inputs[i], out))

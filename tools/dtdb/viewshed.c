@@ -7,8 +7,9 @@
 
 #include <dt/analysis.h>
 
-static const char *class_name(int number)
+static const char *class_name(const void *context, int number)
 {
+    (void)context;
     return number ? "seen" : "hidden";
 }
 

@@ -70,12 +70,10 @@ surface scene_surface(const scene *s, uint64_t solid, dt_vector at, dt_vector wa
     dt_vector from = dt_plus(at, -reach_m, way), to = dt_plus(at, reach_m, way);
     dt_solid_hit hit = {0};
     if (solid)
-        dt_solids_ray(s->ground, (double[]){from.x, from.y, from.z}, (double[]){to.x, to.y, to.z},
-                      &hit);
+        dt_solids_ray(s->ground, from, to, &hit);
     if (!hit.key)
         return ground_at(s, at);
-    return (surface){
-        at, {hit.normal[0], hit.normal[1], hit.normal[2]}, FIRST_SOLID_MATERIAL + hit.material};
+    return (surface){at, hit.normal, FIRST_SOLID_MATERIAL + hit.material};
 }
 
 static bool is_on_globe(dt_vector at)

@@ -3,6 +3,7 @@
 #include "util/config.h"
 #include "util/options.h"
 #include "util/text.h"
+#include "util/words.h"
 
 #include <stdlib.h>
 

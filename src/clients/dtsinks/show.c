@@ -2,6 +2,7 @@
 #include "line.h"
 
 #include "util/os_udp.h"
+#include "util/words.h"
 
 #include <inttypes.h>
 #include <math.h>

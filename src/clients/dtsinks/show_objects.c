@@ -1,6 +1,8 @@
 /* Environment objects and minefields. */
 #include "line.h"
 
+#include "util/words.h"
+
 #include <dt/object.h>
 
 #include <math.h>

@@ -4,6 +4,7 @@
 
 #include "util/hash.h"
 #include "util/rect.h"
+#include "util/words.h"
 
 #include <dt/breach.h>
 #include <dt/mine.h>
@@ -126,9 +127,9 @@ static bool put_triangle(void *context, const dt_solid_triangle *triangle)
 {
     const meshing *m = context;
     for (size_t i = 0; i < 3; i++) {
-        say_number(m->json, NULL, triangle->corners[i][0] - m->origin.x);
-        say_number(m->json, NULL, triangle->corners[i][1] - m->origin.y);
-        say_number(m->json, NULL, triangle->corners[i][2]);
+        say_number(m->json, NULL, triangle->corners[i].x - m->origin.x);
+        say_number(m->json, NULL, triangle->corners[i].y - m->origin.y);
+        say_number(m->json, NULL, triangle->corners[i].z);
     }
     return true;
 }
@@ -196,7 +197,7 @@ const feature_kind feature_kinds[] = {
 bool record_is_feature(uint32_t record_kind, bool of_water)
 {
     if (of_water)
-        return record_kind == 0 || record_kind == DT_FLUID_SOURCE_RECORD;
+        return record_kind == 0 || record_kind == DT_FLUID_SOURCE_KIND;
     return record_kind == 0 || record_kind == DT_MINE_KIND || record_kind == DT_SOLID_KIND ||
            record_kind == DT_HOLE_KIND || record_kind == DT_DING_KIND;
 }

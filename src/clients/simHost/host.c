@@ -55,8 +55,6 @@ typedef struct host {
     dt_error error;
 } host;
 
-static host *running; /* for should_stop, which is handed nothing */
-
 static double simulated_s(const host *h)
 {
     return (double)h->steps * DT_VEHICLE_STEP_S;
@@ -311,9 +309,9 @@ static void watch_outage(host *h)
 }
 
 /* The loop logs off as soon as this says so, so the equipment's last writes are made here. */
-static bool should_stop(void)
+static bool should_stop(void *state)
 {
-    host *h = running;
+    host *h = state;
     watch_outage(h);
     if (h->console && h->dtr && !h->ended) {
         const char *note = !is_logged_on(h) ? "waiting for a service to return"
@@ -396,17 +394,14 @@ dt_status host_run(const host_settings *settings, const mission *m, const host_c
         .start = start,
         .event = hear,
         .tick = tick,
-        .uses_fluid = true,
-        .fluid_optional = true,
+        .fluid = DT_DTR_OPTIONAL,
     };
-    const dt_dtr_options options = {
-        settings->site,         settings->terrain_key,      settings->entity_key,
-        .observer = h.observer, .should_stop = should_stop, .fluid_key = settings->fluid_key};
-    running = &h;
+    const dt_dtr_options options = {settings->site,         settings->terrain_key,
+                                    settings->entity_key,   settings->fluid_key,
+                                    .observer = h.observer, .should_stop = should_stop};
     dt_status status = open_host(&h, error);
     if (status == DT_OK)
         status = dt_dtr_run(&spec, &options, error);
-    running = NULL;
     if (status == DT_OK && h.status != DT_OK)
         status = dt_fail(error, h.status, "%s", h.error.message);
 

@@ -169,7 +169,7 @@ static dt_status ask(launcher *l, const carrier *on, dt_error *error)
     } else if (now_s >= l->give_up_at_s) {
         take_answer(l, "no bridgeDTR answers; start it with `dtctl dtr DIR start bridge`");
     } else if (now_s >= l->ask_at_s || now_s < l->ask_at_s - ASK_AGAIN_S) {
-        DT_TRY(dt_entities_write_attach(on->entities, &l->request, error));
+        DT_TRY(dt_attach_send(on->entities, &l->request, error));
         l->ask_at_s = now_s + ASK_AGAIN_S;
     }
     return DT_OK;

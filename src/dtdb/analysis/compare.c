@@ -20,7 +20,7 @@ typedef struct comparing {
     dt_status status;
 } comparing;
 
-dtdb_compare_options dtdb_compare_default(void)
+dtdb_compare_options dtdb_compare_options_default(void)
 {
     return (dtdb_compare_options){.sight_lines = 10000, .eye_height_m = 2, .seed = 1};
 }

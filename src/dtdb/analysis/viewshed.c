@@ -163,20 +163,20 @@ static bool note_solid(void *any, const dt_holed_solid *holed)
     return false;
 }
 
-static dt_status lift(const dtdb *db, dt_point at, double height_m, double place[3])
+static dt_status lift(const dtdb *db, dt_point at, double height_m, dt_vector *place)
 {
     float z;
     dt_status status = dtdb_point(db, DTDB_ELEVATION, at.x, at.y, &z);
-    memcpy(place, (double[]){at.x, at.y, z + height_m}, 3 * sizeof *place);
+    *place = (dt_vector){at.x, at.y, z + height_m};
     return status == DT_OUTSIDE ? DT_OK : status;
 }
 
 static dt_status hide_behind_solids(dtdb_raster *raster, const dtdb_viewpoint *v)
 {
     bool any = false;
-    double eye[3], target[3];
+    dt_vector eye, target;
     DT_TRY(dt_solids_near(v->solids, dtdb_raster_extent(raster), note_solid, &any));
-    DT_TRY(lift(v->solids, v->at, v->height_m, eye));
+    DT_TRY(lift(v->solids, v->at, v->height_m, &eye));
     for (uint32_t row = 0; any && row < raster->rows; row++)
         for (uint32_t column = 0; column < raster->columns; column++) {
             float *post = &dtdb_raster_row(raster, row)[column];
@@ -185,7 +185,7 @@ static dt_status hide_behind_solids(dtdb_raster *raster, const dtdb_viewpoint *v
             dt_point at = {raster->south_west.x + column * raster->spacing_x,
                            raster->south_west.y + row * raster->spacing_y};
             dt_solid_hit hit;
-            DT_TRY(lift(v->solids, at, v->target_height_m, target));
+            DT_TRY(lift(v->solids, at, v->target_height_m, &target));
             DT_TRY(dt_solids_ray(v->solids, eye, target, &hit));
             *post = (float)(hit.key == 0);
         }

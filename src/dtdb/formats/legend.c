@@ -123,8 +123,9 @@ static unsigned draw_classes(dtdb_legend *on, double left, double room, const dt
     unsigned y = BAR_Y;
     for (size_t i = 0; i < palette->class_count; i++) {
         float value = palette->classes[i];
-        const char *name =
-            options->class_name && fabsf(value) < 1e9F ? options->class_name((int)value) : NULL;
+        const char *name = options->class_name && fabsf(value) < 1e9F
+                               ? options->class_name(options->class_context, (int)value)
+                               : NULL;
         char number[DT_NUMBER_BYTES];
         name = name ? name : dt_format_float(number, value);
         if (x > left && x + LINE + text_width(name) > left + room) {

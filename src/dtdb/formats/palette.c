@@ -43,7 +43,8 @@ static void list_classes(const dtdb_raster *raster, dtdb_palette *palette)
 dtdb_palette dtdb_palette_for(const dtdb_raster *raster, const dtdb_export *options)
 {
     dtdb_palette palette = {options->content, options->low, options->high,
-                            .class_colour = options->class_colour};
+                            .class_colour = options->class_colour,
+                            .class_context = options->class_context};
     if (palette.content == DTDB_CLASSES)
         list_classes(raster, &palette);
     if (palette.content == DTDB_CLASSES && palette.class_count == 0)
@@ -86,7 +87,7 @@ dtdb_colour dtdb_palette_colour(const dtdb_palette *palette, double value)
     if (!(fabs(value) < 1e38))
         return (dtdb_colour){128, 128, 136};
     if (palette->content == DTDB_CLASSES && palette->class_colour && fabs(value) < 1e9) {
-        uint32_t rgb = palette->class_colour((int)value);
+        uint32_t rgb = palette->class_colour(palette->class_context, (int)value);
         return (dtdb_colour){(float)(rgb >> 16 & 255), (float)(rgb >> 8 & 255), (float)(rgb & 255)};
     }
     if (palette->content == DTDB_CLASSES)

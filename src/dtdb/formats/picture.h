@@ -30,7 +30,8 @@ typedef struct dtdb_palette {
     double low, high;
     float classes[DTDB_MOST_CLASSES]; /* those that appear, in order */
     size_t class_count;
-    uint32_t (*class_colour)(int number); /* may be NULL */
+    uint32_t (*class_colour)(const void *context, int number); /* may be NULL */
+    const void *class_context;
 } dtdb_palette;
 
 dtdb_palette dtdb_palette_for(const dtdb_raster *raster, const dtdb_export *options);

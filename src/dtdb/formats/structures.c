@@ -4,6 +4,7 @@
 #include "util/field.h"
 #include "util/geojson.h"
 #include "util/rect.h"
+#include "util/words.h"
 
 #include <stdlib.h>
 

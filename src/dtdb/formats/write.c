@@ -52,7 +52,7 @@ static dt_status find_format(const char *path, const struct format **format, dt_
                    path, endings);
 }
 
-dt_status dtdb_raster_can_write(const char *path, dt_error *error)
+dt_status dtdb_export_check_path(const char *path, dt_error *error)
 {
     const struct format *format;
     return find_format(path, &format, error);

@@ -100,7 +100,7 @@ static void note_hit(casting *c, const dt_solid *solid, dt_point axis, double t,
     c->reach = t;
     *c->hit = (dt_solid_hit){solid->key,
                              solid->material,
-                             {at.x, at.y, at.z},
+                             at,
                              {n.x * axis.x - n.y * axis.y, n.x * axis.y + n.y * axis.x, n.z},
                              t * dt_length(c->way)};
 }
@@ -138,17 +138,19 @@ static bool cast_at(void *context, const dt_solid *solid)
     return true;
 }
 
-dt_status dt_solids_ray(const dtdb *db, const double from[3], const double to[3], dt_solid_hit *hit)
+static bool is_in_range(dt_vector at)
+{
+    return fabs(at.x) <= MAX_PLACE_M && fabs(at.y) <= MAX_PLACE_M && fabs(at.z) <= MAX_PLACE_M;
+}
+
+dt_status dt_solids_ray(const dtdb *db, dt_vector from, dt_vector to, dt_solid_hit *hit)
 {
     *hit = (dt_solid_hit){0};
-    for (int i = 0; i < 3; i++)
-        if (!(fabs(from[i]) <= MAX_PLACE_M && fabs(to[i]) <= MAX_PLACE_M))
-            return DT_INVALID;
-    const double way[3] = {to[0] - from[0], to[1] - from[1], to[2] - from[2]};
-    casting c = {db, {from[0], from[1], from[2]}, {way[0], way[1], way[2]}, 1, hit};
-    dt_rect box = {fmin(from[0], to[0]), fmin(from[1], to[1]), fmax(from[0], to[0]),
-                   fmax(from[1], to[1])};
+    if (!is_in_range(from) || !is_in_range(to))
+        return DT_INVALID;
+    casting c = {db, from, dt_difference(to, from), 1, hit};
+    dt_rect box = {fmin(from.x, to.x), fmin(from.y, to.y), fmax(from.x, to.x), fmax(from.y, to.y)};
     DT_TRY(dtdb_laid_solids(db, box, cast_at, &c));
-    dtdb_walls_along(&db->walls, from, way, &c.reach, cast_at, &c);
+    dtdb_walls_along(&db->walls, from, c.way, &c.reach, cast_at, &c);
     return c.status;
 }

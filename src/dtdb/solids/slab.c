@@ -2,14 +2,12 @@
 #include "dtdb/solids/slab.h"
 
 #include "util/error.h"
+#include "util/words.h"
 
 #define MAX_PLACE_M 1e12
 #define MAX_SIZE_M 1e4
 #define MIN_SIZE_M 1e-3
 #define HAIR_M 1e-6 /* less than this is rounding */
-
-const char *const dt_material_names[] = {"concrete", "reinforced", "brick", "block", "stone",
-                                         "adobe",    "wood",       "metal", "glass", NULL};
 
 static bool is_size(double size_m)
 {

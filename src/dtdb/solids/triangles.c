@@ -37,10 +37,7 @@ static void put_triangle(facets *f, const spot spots[3], const int sides[3])
     dt_vector n = dt_cross(dt_difference(c[1], c[0]), dt_difference(c[2], c[0]));
     if (dt_length(n) < 2 * MIN_AREA_M2 || f->stopped)
         return;
-    n = dt_scaled(n, 1 / dt_length(n));
-    const dt_solid_triangle t = {
-        {{c[0].x, c[0].y, c[0].z}, {c[1].x, c[1].y, c[1].z}, {c[2].x, c[2].y, c[2].z}},
-        {n.x, n.y, n.z}};
+    const dt_solid_triangle t = {{c[0], c[1], c[2]}, dt_scaled(n, 1 / dt_length(n))};
     f->stopped = !f->visit(f->context, &t);
 }
 

@@ -254,15 +254,15 @@ static void walk_bucket(const dtdb_walls *walls, const walk *w, uint32_t bucket)
     }
 }
 
-void dtdb_walls_along(const dtdb_walls *walls, const double from[3], const double way[3],
-                      const double *reach, dtdb_solid_visitor *visit, void *context)
+void dtdb_walls_along(const dtdb_walls *walls, dt_vector from, dt_vector way, const double *reach,
+                      dtdb_solid_visitor *visit, void *context)
 {
     if (walls->count == 0)
         return;
     const dtdb_wall_grid *grid = &walls->grid;
-    dt_point place = in_cells(grid, (dt_point){from[0], from[1]});
+    dt_point place = in_cells(grid, (dt_point){from.x, from.y});
     const double start[2] = {place.x, place.y};
-    const double rate[2] = {way[0] * grid->cells_per_m, way[1] * grid->cells_per_m};
+    const double rate[2] = {way.x * grid->cells_per_m, way.y * grid->cells_per_m};
     const uint32_t counts[2] = {grid->columns, grid->rows};
     dtdb_stretch over = {0, *reach};
     for (int axis = 0; axis < 2; axis++) {
@@ -292,7 +292,7 @@ void dtdb_walls_along(const dtdb_walls *walls, const double from[3], const doubl
         int axis = next[1] < next[0];
         double end = next[axis] < over.leave ? next[axis] : over.leave;
         uint32_t bucket = bucket_of(walls, cell[0], cell[1]);
-        if (from[2] + (way[2] > 0 ? t : end) * way[2] <= walls->buckets[bucket].top_z)
+        if (from.z + (way.z > 0 ? t : end) * way.z <= walls->buckets[bucket].top_z)
             walk_bucket(walls, &w, bucket);
         t = next[axis];
         next[axis] += stride[axis];

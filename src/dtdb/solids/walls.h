@@ -53,7 +53,7 @@ bool dtdb_walls_within(const dtdb_walls *walls, dt_rect rect, dtdb_solid_visitor
 
 /* Calls `visit`, perhaps more than once, with each wall that the line may meet. It keeps to the
  * share `*reach` of the line, which the visitor may shorten. */
-void dtdb_walls_along(const dtdb_walls *walls, const double from[3], const double way[3],
-                      const double *reach, dtdb_solid_visitor *visit, void *context);
+void dtdb_walls_along(const dtdb_walls *walls, dt_vector from, dt_vector way, const double *reach,
+                      dtdb_solid_visitor *visit, void *context);
 
 #endif

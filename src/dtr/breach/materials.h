@@ -4,6 +4,8 @@
 
 #include <dt/solid.h>
 
+#include "util/words.h"
+
 typedef struct dt_masonry {
     double factor; /* of a hole's diameter, against concrete */
     double span_m; /* the widest opening that it bridges */

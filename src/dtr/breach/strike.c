@@ -3,6 +3,7 @@
 
 #include "util/hash.h"
 #include "util/rect.h"
+#include "util/words.h"
 
 #define REFERENCE_THICKNESS_M 0.2
 #define CONTACT_M 0.5 /* a burst this near a face is on it: no two simulators' walls match */

@@ -50,8 +50,7 @@ static dt_status check_walls(const dtdb *ground, const dt_bridge *bridge, dt_err
     DT_TRY(dt_solids_sweep(ground, &(dt_solid_body){bridge->width_m, 1, 0.5}, bridge->ends[0],
                            bridge->ends[1], &hit));
     if (hit.key != 0)
-        return dt_fail(error, DT_INVALID, "a wall at %.1f, %.1f is in the way", hit.at[0],
-                       hit.at[1]);
+        return dt_fail(error, DT_INVALID, "a wall at %.1f, %.1f is in the way", hit.at.x, hit.at.y);
     return DT_OK;
 }
 

@@ -124,7 +124,7 @@ int main(int argc, char **argv)
         .tick = tick,
         .finish = finish,
         .fluid_hey_you = hear_of_water,
-        .fluid_optional = true,
+        .fluid = DT_DTR_OPTIONAL,
     };
     return dt_dtr_main(&spec, argc, argv);
 }

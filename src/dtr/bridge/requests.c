@@ -143,7 +143,7 @@ static dt_status advance(dt_request_note *note, dt_dtr *dtr, dt_error *error)
         return DT_OK;
     if (note->attach.outcome == DT_ATTACH_ASKED)
         DT_TRY(work(note, dtr, error));
-    DT_TRY(dt_entities_write_attach(dtr->entities, &note->attach, error));
+    DT_TRY(dt_attach_send(dtr->entities, &note->attach, error));
     note->answer_owed = false;
     return DT_OK;
 }

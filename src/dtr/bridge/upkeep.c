@@ -25,7 +25,7 @@ static dt_status drop_if_undermined(dt_dtr *dtr, const dt_bridge *span, dt_error
     snprintf(fall.reason, sizeof fall.reason, "its bank at %.1f, %.1f is gone", span->ends[lost].x,
              span->ends[lost].y);
     dt_warn(dtr->observer, "a bridge has fallen: %s", fall.reason);
-    return dt_entities_write_attach(dtr->entities, &fall, error);
+    return dt_attach_send(dtr->entities, &fall, error);
 }
 
 /* ---- Ribbons ---- */

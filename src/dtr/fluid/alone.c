@@ -133,9 +133,9 @@ static dt_status write_results(scene *self, const dt_observer *observer, dt_erro
 dt_status dt_water_run_files(const dt_water_errand *errand, const dt_observer *observer,
                              dt_error *error)
 {
-    DT_TRY(dtdb_raster_can_write(errand->out_path, error));
+    DT_TRY(dtdb_export_check_path(errand->out_path, error));
     if (errand->speed_path)
-        DT_TRY(dtdb_raster_can_write(errand->speed_path, error));
+        DT_TRY(dtdb_export_check_path(errand->speed_path, error));
     scene self = {.errand = errand};
     dt_status status = set_up(&self, observer, error);
     if (status == DT_OK)

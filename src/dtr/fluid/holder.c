@@ -257,7 +257,7 @@ dt_status dt_holder_write_books(dt_fluid_holder *holder, dt_error *error)
     dt_buffer_clear(&holder->records);
     dt_holder_book_progress(holder);
     if (has_books || holder->records.size > 0 || now.stored_m3 > 0 || now.refused_m3 > 0) {
-        const dtdb_record balance = dt_fluid_balance_record(holder->dtr->water, &now);
+        const dtdb_record balance = dt_fluid_balance_to_record(holder->dtr->water, &now);
         const dtdb_record signature = signature_of(holder);
         dt_holder_book(holder, &balance);
         dt_holder_book(holder, &signature);

@@ -321,7 +321,7 @@ int main(int argc, char **argv)
         .config_name = "fluid.cfg",
         .role = DT_FLUID_ROLE,
         .events = DT_EVENT_DETONATION | DT_EVENT_CAME,
-        .entities = DT_DTR_ENTITIES_WELCOME,
+        .entities = DT_DTR_OPTIONAL,
         .state = &f,
         .configure = configure,
         .start = start,

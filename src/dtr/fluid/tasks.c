@@ -37,7 +37,7 @@ static void book_task(dt_fluid_holder *holder, const dt_fluid_task *task)
     dtdb_record record = {DT_FLUID_PROGRESS_RECORD, task->source.id,
                           .box = dtdb_describe(holder->dtr->water)->extent};
     if (task->spent && !task->configured) {
-        record.kind = DT_FLUID_SOURCE_RECORD;
+        record.kind = DT_FLUID_SOURCE_KIND;
         record.deleted = true;
     } else if (task->spent || task->source.seconds > 0 || task->source.kind == DT_FLUID_RAFT) {
         const dt_motion *motion = &task->raft.motion;

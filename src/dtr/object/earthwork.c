@@ -126,7 +126,7 @@ bool dt_earthworks_of(const dt_object *object, const dt_shape_row *row,
             plan_crater(&p, object->parts);
         return p.cut_down;
     }
-    segment segments[1 + DT_LIST_MAX + 1] = {0};
+    segment segments[1 + DT_PDU_MAX_LIST + 1] = {0};
     for (size_t i = 0; i < object->part_count; i++)
         segments[1 + i] = segment_of(&p, &object->parts[i]);
     for (size_t i = 1; i <= object->part_count; i++)

@@ -1,5 +1,7 @@
 #include "dtr/object/listener.h"
 
+#include "util/words.h"
+
 #include "dtr/crater/note.h"
 
 #define HOLD_S 0.25

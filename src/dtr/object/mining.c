@@ -283,7 +283,7 @@ dt_status dt_mining_take_area(dt_mining *m, const dt_object *object, const dt_sh
     if (object->parts->general & DT_OBJECT_DEACTIVATED)
         return known ? forget(m, &old, error) : DT_OK;
 
-    dt_point corners[DT_LIST_MAX];
+    dt_point corners[DT_PDU_MAX_LIST];
     for (size_t i = 0; i < object->part_count; i++) {
         dt_vector at = object->parts[i].position;
         corners[i] = (dt_point){round(100 * at.x) / 100 + 0.0, round(100 * at.y) / 100 + 0.0};

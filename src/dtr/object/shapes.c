@@ -1,6 +1,7 @@
 #include "dtr/object/shapes.h"
 
 #include "util/columns.h"
+#include "util/words.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -63,7 +63,7 @@ static void note_mine_types(dt_minefield_state *state, dt_mine_list list)
     for (size_t i = 0; i < list.count; i++) {
         dt_dis_type munition = list.mines[i].munition;
         against_people += munition.domain == DT_AGAINST_PEOPLE;
-        if (state->mine_type_count < DT_LIST_MAX &&
+        if (state->mine_type_count < DT_PDU_MAX_LIST &&
             (i == 0 || !same_munition(munition, list.mines[i - 1].munition)))
             state->mine_types[state->mine_type_count++] = munition;
     }

@@ -2,6 +2,7 @@
 #include "dtr/object/words.h"
 
 #include "util/rotation.h"
+#include "util/words.h"
 
 #include <dt/breach.h>
 
@@ -94,12 +95,12 @@ static bool say_polygon(void *context, const dt_solid_triangle *triangle)
     dt_buffer out = begin(pdu, t->thing, t->thing->id.number, 1, 3);
     put_fixed(&out, ids->polygon_number, t->polygons++);
     for (int i = 0; i < 3; i++) {
-        const double *c = triangle->corners[i];
-        double along_m = dt_solid_to_local(t->wall, (dt_point){c[0], c[1]}).x;
+        dt_vector c = triangle->corners[i];
+        double along_m = dt_solid_to_local(t->wall, (dt_point){c.x, c.y}).x;
         dt_solid_end slice = dt_solid_slice(t->wall, along_m);
         const double uv[] = {along_m / dt_solid_length_m(t->wall),
-                             (c[2] - slice.bottom_z) / fmax(slice.top_z - slice.bottom_z, 1e-3)};
-        put_variable(&out, t->words, ids->polygon, (dt_vector){c[0], c[1], c[2]}, uv, DT_COUNT(uv));
+                             (c.z - slice.bottom_z) / fmax(slice.top_z - slice.bottom_z, 1e-3)};
+        put_variable(&out, t->words, ids->polygon, c, uv, DT_COUNT(uv));
     }
     dt_outbox_put_pdu(t->words->outbox, pdu, out.size);
     return true;

@@ -46,7 +46,7 @@ static dt_status settle(dtdb_raster *terrain, const dt_soil *soil, dt_error *err
 dt_status dt_slump_file(const char *from, const char *to, const dt_soil *soil,
                         const dt_observer *observer, dt_error *error)
 {
-    DT_TRY(dtdb_raster_can_write(to, error));
+    DT_TRY(dtdb_export_check_path(to, error));
     dtdb_raster terrain;
     DT_TRY(dtdb_raster_import(&from, 1, NULL, observer, &terrain, error));
     dt_status status = settle(&terrain, soil, error);

@@ -8,9 +8,6 @@
 #define FORMAT 1
 #define FURTHEST_M 1e9
 
-const char *const dt_attach_action_names[] = {"launch", "recover", "fall", NULL};
-const char *const dt_attach_outcome_names[] = {"asked", "done", "refused", NULL};
-
 static bool is_sound(const dt_attach *attach)
 {
     return (unsigned)attach->action <= DT_ATTACH_FALL &&
@@ -18,7 +15,7 @@ static bool is_sound(const dt_attach *attach)
            dt_length(attach->to) < FURTHEST_M;
 }
 
-dt_status dt_entities_write_attach(dt_entities *entities, const dt_attach *attach, dt_error *error)
+dt_status dt_attach_send(dt_entities *entities, const dt_attach *attach, dt_error *error)
 {
     if (!is_sound(attach))
         return dt_fail(error, DT_INVALID,

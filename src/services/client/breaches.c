@@ -3,6 +3,7 @@
 #include "services/dis/pdu.h"
 #include "util/rect.h"
 #include "util/rotation.h"
+#include "util/words.h"
 
 #define FORMAT 1
 #define MAX_RADIUS_M 1000

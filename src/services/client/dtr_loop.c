@@ -38,24 +38,28 @@ void dt_dtr_count(dt_dtr *dtr, const char *name, uint64_t amount)
 
 static bool is_stopped(const loop *l)
 {
-    return l->options->should_stop && l->options->should_stop();
+    return l->options->should_stop && l->options->should_stop(l->dtr.state);
 }
 
-static bool needs_entities(const loop *l)
+static dt_dtr_need need_of_entities(const dt_dtr_spec *spec)
 {
-    return l->spec->entities == DT_DTR_ENTITIES_NEEDED ||
-           (l->spec->events != 0 && l->spec->entities != DT_DTR_ENTITIES_WELCOME);
+    if (spec->entities != DT_DTR_IMPLIED)
+        return spec->entities;
+    return spec->events ? DT_DTR_NEEDED : DT_DTR_OPTIONAL;
 }
 
-static bool has_fluid_role(const loop *l)
+static bool has_fluid_role(const dt_dtr_spec *spec)
 {
-    return l->spec->role && strcmp(l->spec->role, DT_FLUID_ROLE) == 0;
+    return spec->role && strcmp(spec->role, DT_FLUID_ROLE) == 0;
 }
 
-static bool needs_fluid(const loop *l)
+static dt_dtr_need need_of_fluid(const dt_dtr_spec *spec)
 {
-    return has_fluid_role(l) ||
-           (!l->spec->fluid_optional && (l->spec->uses_fluid || l->spec->fluid_hey_you));
+    if (has_fluid_role(spec))
+        return DT_DTR_NEEDED;
+    if (spec->fluid != DT_DTR_IMPLIED)
+        return spec->fluid;
+    return spec->fluid_hey_you ? DT_DTR_NEEDED : DT_DTR_UNUSED;
 }
 
 static bool is_interruption(dt_status status)
@@ -211,14 +215,15 @@ static bool leave_what_is_gone(loop *l)
 static dt_status try_to_join(loop *l, dt_error *error)
 {
     leave_what_is_gone(l);
+    dt_dtr_need need = need_of_entities(l->spec);
     dt_status entities = DT_OK;
-    if (!l->dtr.entities && l->spec->entities != DT_DTR_ENTITIES_UNUSED)
-        entities = join_entities(l, needs_entities(l) ? error : NULL);
+    if (!l->dtr.entities && need != DT_DTR_UNUSED)
+        entities = join_entities(l, need == DT_DTR_NEEDED ? error : NULL);
     if (!l->dtr.terrain)
         DT_TRY(join_terrain(l, error));
-    if (!l->dtr.fluid && needs_fluid(l))
+    if (!l->dtr.fluid && need_of_fluid(l->spec) == DT_DTR_NEEDED)
         DT_TRY(join_fluid(l, error));
-    if (needs_entities(l))
+    if (need == DT_DTR_NEEDED)
         DT_TRY(entities);
     return l->dtr.entities ? share_frame(l, error) : DT_OK;
 }
@@ -248,7 +253,7 @@ static dt_status join(loop *l, int64_t deadline_ns, dt_error *error)
 
 static dt_status look_for_entities(loop *l, dt_error *error)
 {
-    if (l->dtr.entities || l->spec->entities == DT_DTR_ENTITIES_UNUSED ||
+    if (l->dtr.entities || need_of_entities(l->spec) == DT_DTR_UNUSED ||
         dt_clock_ns() < l->look_at_ns || join_entities(l, NULL) != DT_OK)
         return DT_OK;
     begin_anew(l);
@@ -257,7 +262,8 @@ static dt_status look_for_entities(loop *l, dt_error *error)
 
 static void look_for_fluid(loop *l)
 {
-    if (l->dtr.fluid || !l->spec->fluid_optional || dt_clock_ns() < l->fluid_look_at_ns)
+    if (l->dtr.fluid || need_of_fluid(l->spec) != DT_DTR_OPTIONAL ||
+        dt_clock_ns() < l->fluid_look_at_ns)
         return;
     l->fluid_look_at_ns = dt_clock_ns() + DT_SECOND;
     if (join_fluid(l, NULL) == DT_OK)
@@ -286,7 +292,7 @@ static dt_status take_up_work(loop *l, dt_error *error)
 {
     if (l->role_in_doubt) {
         bool held = true;
-        dt_terrain *service = has_fluid_role(l) ? l->dtr.fluid : l->dtr.terrain;
+        dt_terrain *service = has_fluid_role(l->spec) ? l->dtr.fluid : l->dtr.terrain;
         if (l->spec->role)
             DT_TRY(dt_terrain_role_claim(service, l->spec->role, &held, error));
         if (!held && l->held_before && l->spec->stand_down)

@@ -6,6 +6,12 @@
 #include "util/options.h"
 #include "util/wake.h"
 
+static bool should_stop(void *state)
+{
+    (void)state;
+    return dt_stop_requested();
+}
+
 int dt_dtr_main(const dt_dtr_spec *spec, int argc, char **argv)
 {
     dt_dtr_options options = {0};
@@ -32,7 +38,7 @@ int dt_dtr_main(const dt_dtr_spec *spec, int argc, char **argv)
         options.config_path = argv[0];
     options.start_wait_ms = (int)(1000 * wait_s);
     options.observer = options.check ? dt_log_checker() : dt_log_observer();
-    options.should_stop = dt_stop_requested;
+    options.should_stop = should_stop;
     dt_log_stamp_lines();
 
     dt_error error;

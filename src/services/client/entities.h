@@ -28,7 +28,7 @@ struct dt_entities {
         dt_motion motions[DT_FRAME_BLOCK];
     } block;
 
-    dt_part event_parts[DT_MAX_PARTS];
+    dt_part event_parts[DT_ENTITY_MAX_PARTS];
     dt_news news;
 };
 

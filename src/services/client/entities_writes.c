@@ -11,9 +11,9 @@ static unsigned version_of(const dt_entities *entities)
 
 static dt_status check_parts(const dt_part *parts, uint32_t count, dt_error *error)
 {
-    if (count > DT_MAX_PARTS || (count > 0 && !parts))
+    if (count > DT_ENTITY_MAX_PARTS || (count > 0 && !parts))
         return dt_fail(error, DT_INVALID, "`parts` must hold `part_count` parts, at most %d",
-                       DT_MAX_PARTS);
+                       DT_ENTITY_MAX_PARTS);
     for (uint32_t i = 0; i < count; i++)
         if (!parts[i].attached && !(fabsf(parts[i].value) < 1e9F))
             return dt_fail(error, DT_INVALID, "part %u's value is not finite, or is absurdly large",

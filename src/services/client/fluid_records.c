@@ -40,7 +40,7 @@ dt_status dt_fluid_source_put(dt_terrain *fluid, dt_fluid_source *source, dt_err
     DT_TRY(check_source(dt_terrain_ground(fluid), source, error));
     if (source->id == 0)
         source->id = dt_random_id();
-    dtdb_record record = {DT_FLUID_SOURCE_RECORD, source->id, .box = source->area};
+    dtdb_record record = {DT_FLUID_SOURCE_KIND, source->id, .box = source->area};
     dt_buffer data = dt_buffer_over(record.data, sizeof record.data);
     dt_put_u8(&data, FORMAT);
     dt_put_u8(&data, (uint8_t)source->kind);
@@ -53,8 +53,7 @@ dt_status dt_fluid_source_put(dt_terrain *fluid, dt_fluid_source *source, dt_err
 dt_status dt_fluid_source_remove(dt_terrain *fluid, uint64_t id, dt_error *error)
 {
     dtdb_record record;
-    dt_status status =
-        dtdb_record_get(dt_terrain_ground(fluid), DT_FLUID_SOURCE_RECORD, id, &record);
+    dt_status status = dtdb_record_get(dt_terrain_ground(fluid), DT_FLUID_SOURCE_KIND, id, &record);
     if (status != DT_OK)
         return dt_fail(error, status, "cannot find that source: %s", dt_status_text(status));
     record.deleted = true;
@@ -91,7 +90,7 @@ dt_status dt_fluid_sources(const dtdb *water, dt_fluid_source **sources, size_t 
                            dt_error *error)
 {
     listing found = {.water = water};
-    dt_status status = dtdb_records(water, DT_FLUID_SOURCE_RECORD, dtdb_describe(water)->extent,
+    dt_status status = dtdb_records(water, DT_FLUID_SOURCE_KIND, dtdb_describe(water)->extent,
                                     list_source, &found);
     if (status == DT_OK && found.sources.failed)
         status = DT_NO_MEMORY;
@@ -110,7 +109,7 @@ dt_status dt_fluid_balance_get(const dtdb *water, dt_fluid_balance *balance)
 {
     *balance = (dt_fluid_balance){.pace = 1};
     dtdb_record record;
-    DT_TRY(dtdb_record_get(water, DT_FLUID_BALANCE_RECORD, 0, &record));
+    DT_TRY(dtdb_record_get(water, DT_FLUID_BALANCE_KIND, 0, &record));
     dt_reader data = dt_reader_over(record.data, record.size);
     if (dt_get_u8(&data) != FORMAT)
         return DT_UNSUPPORTED;
@@ -127,9 +126,9 @@ dt_status dt_fluid_balance_get(const dtdb *water, dt_fluid_balance *balance)
     return DT_OK;
 }
 
-dtdb_record dt_fluid_balance_record(const dtdb *water, const dt_fluid_balance *balance)
+dtdb_record dt_fluid_balance_to_record(const dtdb *water, const dt_fluid_balance *balance)
 {
-    dtdb_record record = {DT_FLUID_BALANCE_RECORD, .box = dtdb_describe(water)->extent};
+    dtdb_record record = {DT_FLUID_BALANCE_KIND, .box = dtdb_describe(water)->extent};
     dt_buffer data = dt_buffer_over(record.data, sizeof record.data);
     dt_put_u8(&data, FORMAT);
     dt_put_u8(&data, balance->held_back);

@@ -1,13 +1,11 @@
 #include "services/dis/frame.h"
 
 #include "util/file.h"
+#include "util/words.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-const char *const dt_frame_names[] = {"terrain",    "geocentric", "geodetic", "utm",
-                                      "flat_earth", "performer",  "esig",     NULL};
 
 /* A geocentric place as the frame has it. */
 typedef struct located {

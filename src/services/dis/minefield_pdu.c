@@ -83,14 +83,14 @@ dt_status dt_minefield_state_read(const uint8_t *pdu, size_t size, dt_minefield_
     state->appearance = dt_get_u16(&in);
     state->on_request = dt_get_u16(&in) != 0; /* senders differ on which bit says so */
     get_corners(&in, state->corners, state->corner_count);
-    for (size_t i = 0; i < state->mine_type_count && i < DT_LIST_MAX; i++)
+    for (size_t i = 0; i < state->mine_type_count && i < DT_PDU_MAX_LIST; i++)
         state->mine_types[i] = dt_get_type(&in);
-    return !in.failed && state->mine_type_count > DT_LIST_MAX ? DT_FULL : verdict(&in);
+    return !in.failed && state->mine_type_count > DT_PDU_MAX_LIST ? DT_FULL : verdict(&in);
 }
 
 size_t dt_minefield_state_write(const dt_minefield_state *state, uint8_t pdu[DT_PDU_BYTES])
 {
-    if (state->corner_count > DT_LIST_MAX || state->mine_type_count > DT_LIST_MAX)
+    if (state->corner_count > DT_PDU_MAX_LIST || state->mine_type_count > DT_PDU_MAX_LIST)
         return 0;
     dt_buffer out = begin(pdu, DT_PDU_MINEFIELD_STATE, state->id);
     dt_put_u16(&out, state->sequence);
@@ -161,7 +161,7 @@ dt_status dt_minefield_data_read(const uint8_t *pdu, size_t size, dt_minefield_d
 
 size_t dt_minefield_data_write(const dt_minefield_data *data, uint8_t pdu[DT_PDU_BYTES])
 {
-    if (data->mine_count > DT_LIST_MAX)
+    if (data->mine_count > DT_PDU_MAX_LIST)
         return 0;
     uint32_t filter = data->filter & (DT_FILTER_BURIAL | DT_FILTER_FUSING);
     dt_buffer out = begin(pdu, DT_PDU_MINEFIELD_DATA, data->request.minefield);
@@ -205,7 +205,7 @@ dt_status dt_minefield_query_read(const uint8_t *pdu, size_t size, dt_minefield_
 
 size_t dt_minefield_query_write(const dt_minefield_query *query, uint8_t pdu[DT_PDU_BYTES])
 {
-    if (query->corner_count > DT_LIST_MAX)
+    if (query->corner_count > DT_PDU_MAX_LIST)
         return 0;
     dt_buffer out = begin(pdu, DT_PDU_MINEFIELD_QUERY, query->request.minefield);
     dt_put_id(&out, query->request.requester);

@@ -9,8 +9,6 @@
 
 _Static_assert(DT_PDU_BYTES == DT_PDU_MAX_BYTES, "a writer's room is the largest PDU");
 
-const char *const dt_object_form_names[] = {"point", "linear", "areal", NULL};
-
 /* ---- Reading ---- */
 
 static dt_object_type get_object_type(dt_reader *in)
@@ -63,7 +61,7 @@ static void get_areal(dt_reader *in, dt_object *object)
     uint16_t general = dt_get_u16(in);
     object->part_count = dt_get_u16(in);
     dt_get(in, PARTIES_BYTES);
-    for (size_t i = 0; i < object->part_count && i < DT_LIST_MAX; i++)
+    for (size_t i = 0; i < object->part_count && i < DT_PDU_MAX_LIST; i++)
         object->parts[i] = (dt_object_part){.position = dt_get_position(in)};
     object->parts[0].specific = specific;
     object->parts[0].general = general;
@@ -83,7 +81,7 @@ dt_status dt_object_read(const uint8_t *pdu, size_t size, const dt_frame *frame,
     object->force = dt_get_u8(&in);
     object->parts[0] = (dt_object_part){0};
     get[form](&in, object);
-    if (in.failed || object->part_count > DT_LIST_MAX)
+    if (in.failed || object->part_count > DT_PDU_MAX_LIST)
         return in.failed ? DT_DAMAGED : DT_FULL;
 
     object->astray = false;
@@ -173,7 +171,7 @@ static void put_areal(dt_buffer *out, const dt_object *object, const dt_frame *f
 size_t dt_object_write(const dt_object *object, const dt_frame *frame, unsigned dis_version,
                        uint8_t pdu[DT_PDU_BYTES])
 {
-    if ((unsigned)object->form > DT_OBJECT_AREAL || object->part_count > DT_LIST_MAX)
+    if ((unsigned)object->form > DT_OBJECT_AREAL || object->part_count > DT_PDU_MAX_LIST)
         return 0;
     dt_buffer out =
         dt_pdu_begin(pdu, dis_version, DT_PDU_POINT_OBJECT + object->form, DT_FAMILY_ENVIRONMENT);

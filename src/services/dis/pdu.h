@@ -129,7 +129,8 @@ dt_vector dt_pdu_position(dt_pdu pdu);
 /* Each takes a good PDU of its type. A state's parts are left to dt_pdu_get_parts. */
 void dt_pdu_get_state(const uint8_t *pdu, dt_entity *entity);
 void dt_pdu_get_fire(dt_pdu pdu, dt_fire *fire);
-void dt_pdu_get_detonation(dt_pdu pdu, dt_detonation *detonation, dt_part parts[DT_MAX_PARTS]);
+void dt_pdu_get_detonation(dt_pdu pdu, dt_detonation *detonation,
+                           dt_part parts[DT_ENTITY_MAX_PARTS]);
 void dt_pdu_get_collision(dt_pdu pdu, dt_collision *collision);
 
 /* Reads the articulated and attached parts among `count` records, and returns how many. */
@@ -138,7 +139,7 @@ uint32_t dt_pdu_get_parts(const uint8_t *records, size_t count, dt_part *parts);
 /* Writes the fields of an Entity State Update over those of an Entity State. */
 void dt_pdu_apply_update(uint8_t *state, const uint8_t *update);
 
-/* Each adds a PDU, with exercise and timestamp left 0. There are at most DT_MAX_PARTS parts.
+/* Each adds a PDU, with exercise and timestamp left 0. There are at most DT_ENTITY_MAX_PARTS parts.
  * A number too large for its field is written as infinity, which dt_pdu_next refuses. */
 void dt_pdu_put_state(dt_buffer *out, unsigned version, const dt_entity *entity);
 void dt_pdu_put_fire(dt_buffer *out, unsigned version, const dt_fire *fire);

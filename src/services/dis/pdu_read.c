@@ -201,7 +201,8 @@ void dt_pdu_get_fire(dt_pdu pdu, dt_fire *fire)
                       .range_m = load_float(at + 92)};
 }
 
-void dt_pdu_get_detonation(dt_pdu pdu, dt_detonation *detonation, dt_part parts[DT_MAX_PARTS])
+void dt_pdu_get_detonation(dt_pdu pdu, dt_detonation *detonation,
+                           dt_part parts[DT_ENTITY_MAX_PARTS])
 {
     const uint8_t *at = pdu.bytes;
     *detonation =

@@ -84,7 +84,7 @@ static void merge_record(dt_ghost *ghost, const uint8_t *record)
         if (known[0] == record[0] && memcmp(known + 4, record + 4, 4) == 0)
             break;
     }
-    if (i == DT_MAX_PARTS || !make_record_room(ghost, i + 1))
+    if (i == DT_ENTITY_MAX_PARTS || !make_record_room(ghost, i + 1))
         return;
     memcpy(ghost->records + i * DT_PART_BYTES, record, DT_PART_BYTES);
     ghost->pdu[DT_AT_PART_COUNT] += i == count;

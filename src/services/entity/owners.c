@@ -31,7 +31,7 @@ static void let_go(dt_owners *owners, dt_ghost *ghost)
 static void describe(const dt_owners *owners, dt_ghost *ghost, dt_exercise_time now, dt_buffer *out)
 {
     dt_entity entity;
-    dt_part parts[DT_MAX_PARTS];
+    dt_part parts[DT_ENTITY_MAX_PARTS];
     dt_pdu_get_state(ghost->pdu, &entity);
     const dt_track *track = dt_ghosts_track(owners->ghosts, ghost);
     dt_body body;
@@ -49,7 +49,7 @@ static void describe(const dt_owners *owners, dt_ghost *ghost, dt_exercise_time 
 
 static void send_state(dt_owners *owners, dt_ghost *ghost, dt_moment now)
 {
-    uint8_t pdu[DT_STATE_BYTES + DT_MAX_PARTS * DT_PART_BYTES];
+    uint8_t pdu[DT_STATE_BYTES + DT_ENTITY_MAX_PARTS * DT_PART_BYTES];
     dt_buffer out = dt_buffer_over(pdu, sizeof pdu);
     describe(owners, ghost, now.exercise, &out);
     bool sent = owners->send(owners->context, pdu, out.size);

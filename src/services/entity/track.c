@@ -39,7 +39,7 @@ static const dt_part *find_part(const dt_part *parts, size_t count, uint32_t par
 
 static void take_parts(dt_track *track, dt_state state)
 {
-    dt_part parts[DT_MAX_PARTS];
+    dt_part parts[DT_ENTITY_MAX_PARTS];
     uint32_t count = dt_pdu_get_parts(state.records, state.fixed[DT_AT_PART_COUNT], parts);
     if (count != track->part_count) {
         free(track->parts);
@@ -82,7 +82,7 @@ void dt_track_follow(dt_track *track, dt_state state, double now_s, dt_smoothing
         snap(track, state, now_s);
         return;
     }
-    dt_part old_parts[DT_MAX_PARTS];
+    dt_part old_parts[DT_ENTITY_MAX_PARTS];
     size_t old_count = track->part_count;
     dt_body old;
     dt_track_at(track, now_s, true, &old, old_parts);
@@ -149,7 +149,7 @@ static bool parts_differ(const dt_part *a, const dt_part *b, double distance_m, 
 bool dt_tracks_differ(const dt_track *a, const dt_track *b, double now_s, double distance_m,
                       double angle_deg)
 {
-    dt_part a_parts[DT_MAX_PARTS], b_parts[DT_MAX_PARTS];
+    dt_part a_parts[DT_ENTITY_MAX_PARTS], b_parts[DT_ENTITY_MAX_PARTS];
     dt_body at_a, at_b;
     dt_track_at(a, now_s, false, &at_a, a_parts);
     dt_track_at(b, now_s, false, &at_b, b_parts);
