@@ -63,15 +63,15 @@ static dt_frame_content unwrap_udp(dt_reader udp, dt_packet *packet)
     return DT_HOLDS_DATAGRAM;
 }
 
-static struct dt_assembly *assembly_for(dt_fragments *fragments, const uint8_t *ip)
+static struct dt_fragmented *assembly_for(dt_fragments *fragments, const uint8_t *ip)
 {
     uint64_t hosts = dt_load_be64(ip + 12);
     uint16_t id = dt_load_be16(ip + 4);
-    struct dt_assembly *all = fragments->assemblies;
+    struct dt_fragmented *all = fragments->assemblies;
     for (size_t i = 0; i < DT_COUNT(fragments->assemblies); i++)
         if (all[i].in_use && all[i].hosts == hosts && all[i].id == id)
             return &all[i];
-    struct dt_assembly *fresh = &all[fragments->next++ % DT_COUNT(fragments->assemblies)];
+    struct dt_fragmented *fresh = &all[fragments->next++ % DT_COUNT(fragments->assemblies)];
     fresh->hosts = hosts;
     fresh->id = id;
     fresh->in_use = true;
@@ -84,7 +84,7 @@ static dt_frame_content add_fragment(dt_fragments *fragments, const uint8_t *ip,
                                      dt_packet *packet)
 {
     size_t block = dt_load_be16(ip + 6) & 0x1FFF, end = 8 * block + piece.left;
-    struct dt_assembly *assembly = assembly_for(fragments, ip);
+    struct dt_fragmented *assembly = assembly_for(fragments, ip);
     if (end > sizeof assembly->bytes)
         return DT_HOLDS_OTHER;
     memcpy(assembly->bytes + 8 * block, piece.at, piece.left);

@@ -8,7 +8,7 @@
 
 /* Datagrams whose fragments are being put together. It starts as all zero. */
 typedef struct dt_fragments {
-    struct dt_assembly {
+    struct dt_fragmented {
         uint64_t hosts;
         uint16_t id;
         bool in_use;

@@ -136,20 +136,20 @@ static int64_t now_us(void)
 
 dt_status dt_when_parse(void *time, char *value, dt_error *error)
 {
-    when *parsed = time;
+    dt_when *parsed = time;
     int64_t us = 0;
     if (dt_name_equal(value, "end") || dt_name_equal(value, "now"))
-        *parsed = (when){WHEN_END};
+        *parsed = (dt_when){DT_WHEN_END};
     else if (dt_name_equal(value, "start"))
-        *parsed = (when){WHEN_FROM_START, 0};
+        *parsed = (dt_when){DT_WHEN_FROM_START, 0};
     else if (is_duration(value + (value[0] == '+'), "", &us))
-        *parsed = (when){WHEN_FROM_START, us};
+        *parsed = (dt_when){DT_WHEN_FROM_START, us};
     else if (value[0] == '-' ? is_duration(value + 1, "", &us) : is_duration(value, " ago", &us))
-        *parsed = (when){WHEN_ABSOLUTE, now_us() - us};
+        *parsed = (dt_when){DT_WHEN_ABSOLUTE, now_us() - us};
     else if (is_clock(value, &us))
-        *parsed = (when){WHEN_OF_DAY, us};
+        *parsed = (dt_when){DT_WHEN_OF_DAY, us};
     else if (is_date_and_time(value, &us))
-        *parsed = (when){WHEN_ABSOLUTE, us};
+        *parsed = (dt_when){DT_WHEN_ABSOLUTE, us};
     else
         return dt_fail(error, DT_INVALID,
                        "\"%.60s\" is not a time; write 14:03:20, 2031-05-17T14:03:20Z, +90s (from "
@@ -179,23 +179,23 @@ static int64_t on_the_right_day(int64_t since_midnight_us, dt_history_span span)
     return best_us;
 }
 
-int64_t dt_when_resolve(when time, dt_history_span span)
+int64_t dt_when_resolve(dt_when time, dt_history_span span)
 {
     switch (time.form) {
-    case WHEN_ABSOLUTE:
+    case DT_WHEN_ABSOLUTE:
         return time.us;
-    case WHEN_FROM_START:
+    case DT_WHEN_FROM_START:
         return span.start_us + time.us;
-    case WHEN_OF_DAY:
+    case DT_WHEN_OF_DAY:
         return on_the_right_day(time.us, span);
     default:
         return span.end_us;
     }
 }
 
-dt_status dt_when_within(when time, dt_history_span span, int64_t *time_us, dt_error *error)
+dt_status dt_when_within(dt_when time, dt_history_span span, int64_t *time_us, dt_error *error)
 {
-    char asked[TIME_TEXT_BYTES], start[TIME_TEXT_BYTES];
+    char asked[DT_TIME_TEXT_BYTES], start[DT_TIME_TEXT_BYTES];
     *time_us = dt_when_resolve(time, span);
     dt_format_local(asked, *time_us);
     /* The second in which it starts will do, since that is what people type. */
@@ -210,24 +210,24 @@ dt_status dt_when_within(when time, dt_history_span span, int64_t *time_us, dt_e
     return DT_OK;
 }
 
-static char *format_time(char text[TIME_TEXT_BYTES], int64_t time_us, bool local)
+static char *format_time(char text[DT_TIME_TEXT_BYTES], int64_t time_us, bool local)
 {
     int64_t fraction_us = (time_us % SECOND_US + SECOND_US) % SECOND_US;
     time_t seconds = (time_t)((time_us - fraction_us) / SECOND_US);
     struct tm fields = {0};
     (local ? localtime_r : gmtime_r)(&seconds, &fields);
-    size_t used = strftime(text, TIME_TEXT_BYTES, "%Y-%m-%dT%H:%M:%S", &fields);
-    snprintf(text + used, TIME_TEXT_BYTES - used, ".%0*d%s", local ? 3 : 6,
+    size_t used = strftime(text, DT_TIME_TEXT_BYTES, "%Y-%m-%dT%H:%M:%S", &fields);
+    snprintf(text + used, DT_TIME_TEXT_BYTES - used, ".%0*d%s", local ? 3 : 6,
              (int)(local ? fraction_us / 1000 : fraction_us), local ? "" : "Z");
     return text;
 }
 
-char *dt_format_utc(char text[TIME_TEXT_BYTES], int64_t time_us)
+char *dt_format_utc(char text[DT_TIME_TEXT_BYTES], int64_t time_us)
 {
     return format_time(text, time_us, false);
 }
 
-char *dt_format_local(char text[TIME_TEXT_BYTES], int64_t time_us)
+char *dt_format_local(char text[DT_TIME_TEXT_BYTES], int64_t time_us)
 {
     return format_time(text, time_us + 999, true);
 }

@@ -30,7 +30,7 @@ TEST(a_written_entity_goes_out_in_the_configured_version_and_local_clients_see_i
     CHECK_VECTOR(dt_load_position(first.bytes + 48), EQUATOR_M + 30, 10, 20, 1e-3);
     CHECK_NEAR(dt_bits_float(dt_load_be32(first.bytes + 36)), 3, 1e-5); /* forward, in body axes */
     double step_s =
-        dt_stamp_seconds(dt_load_be32(first.bytes + 4), dt_load_be32(heartbeat.bytes + 4));
+        dt_timestamp_seconds(dt_load_be32(first.bytes + 4), dt_load_be32(heartbeat.bytes + 4));
     CHECK(step_s >= 0.099);
     CHECK_NEAR(dt_load_position(heartbeat.bytes + 48).y, 10 + 3 * step_s, 1e-3);
 

@@ -276,9 +276,9 @@ static bool keep_sent(void *context, uint8_t *pdu, size_t size)
     return network_works;
 }
 
-static dt_moment at_time(double seconds)
+static dt_entity_moment at_time(double seconds)
 {
-    return (dt_moment){{seconds, false}, (int64_t)(seconds * 1e9) + 1};
+    return (dt_entity_moment){{seconds, false}, (int64_t)(seconds * 1e9) + 1};
 }
 
 static void begin_owning(void)

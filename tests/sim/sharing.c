@@ -247,7 +247,7 @@ TEST(sites_on_other_terrain_refuse_each_other_and_say_what_differs)
 /* ---- Datagrams by hand ---- */
 
 typedef struct tapped {
-    uint8_t bytes[64][DT_MAX_PDU_BYTES];
+    uint8_t bytes[64][DT_WIRE_MAX_BYTES];
     size_t sizes[64], count;
     void (*send)(void *, dt_address, const uint8_t *, size_t);
 } tapped;
@@ -255,9 +255,9 @@ static tapped tap;
 
 static void send_and_keep(void *site, dt_address to, const uint8_t *datagram, size_t size)
 {
-    dt_pdu_header header;
+    dt_wire_header header;
     dt_reader messages;
-    CHECK(dt_pdu_open(datagram, size, &header, &messages));
+    CHECK(dt_wire_open(datagram, size, &header, &messages));
     /* The first few of each kind of message. */
     size_t alike = 0;
     for (size_t i = 0; i < tap.count; i++)
@@ -357,7 +357,7 @@ TEST(mutated_pdus_leave_a_ground_that_restarts_the_same)
     sim_world *world = tapped_world();
     for (int i = 0; i < 40000; i++) {
         size_t pick = dt_random_below(&world->random, tap.count), size = tap.sizes[pick];
-        uint8_t bytes[DT_MAX_PDU_BYTES];
+        uint8_t bytes[DT_WIRE_MAX_BYTES];
         memcpy(bytes, tap.bytes[pick], size);
         for (int flips = 1 + i % 3; flips > 0; flips--) {
             size_t within = i % 2 && size > 100 ? 50 : size - 48;
@@ -383,7 +383,7 @@ static void seed_terrain_pdus(void)
 /* The world has the tapped one's seed, so its sites have the same names. */
 static bool try_terrain_pdu(const uint8_t *bytes, size_t size)
 {
-    uint8_t copy[DT_MAX_PDU_BYTES];
+    uint8_t copy[DT_WIRE_MAX_BYTES];
     if (size < 48 || size > sizeof copy)
         return false;
     sim_world *world = sim_create(test_seed(), 2, SIM_STAR, flat_spec());

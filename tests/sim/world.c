@@ -84,7 +84,7 @@ static void send_datagram(void *context, dt_address to, const uint8_t *bytes, si
 {
     sim_site *from = context;
     sim_world *world = from->world;
-    if (size > DT_MAX_PDU_BYTES)
+    if (size > DT_WIRE_MAX_BYTES)
         abort();
     if (from->disk.crashed)
         return;

@@ -105,9 +105,9 @@ TEST(a_parts_value_is_a_float_in_the_first_half_of_its_field)
 
 TEST(a_timestamp_that_wraps_steps_forward)
 {
-    CHECK_NEAR(dt_stamp_seconds(0xFFFFFFFE, 0x00000002), 2 * 3600 / 0x1p31, 1e-12);
-    CHECK_NEAR(dt_stamp_seconds(0x00000002, 0xFFFFFFFE), -2 * 3600 / 0x1p31, 1e-12);
-    CHECK_EQ(dt_stamp_of(5400 * DT_SECOND), 0x80000000);
+    CHECK_NEAR(dt_timestamp_seconds(0xFFFFFFFE, 0x00000002), 2 * 3600 / 0x1p31, 1e-12);
+    CHECK_NEAR(dt_timestamp_seconds(0x00000002, 0xFFFFFFFE), -2 * 3600 / 0x1p31, 1e-12);
+    CHECK_EQ(dt_timestamp(5400 * DT_SECOND), 0x80000000);
 }
 
 TEST(a_version_seven_pdu_with_status_0x20_describes_an_explosion)

@@ -104,7 +104,7 @@ int command_export(int argc, char **argv)
         {"format", .argument = "ENDING", .help = "of the patches, such as asc or glb (tif)",
          .text = &request.ending},
         {"follow", .help = "keep the patches current, until interrupted", .flag = &request.follow},
-        TIME_OPTION(&request.time),
+        DT_TIME_OPTION(&request.time),
         DT_EXPORT_OPTIONS(&request.style),
         {0},
     };

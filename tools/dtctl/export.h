@@ -12,7 +12,7 @@ typedef struct export_request {
     dtdb_export style;
     const char *folder, *ending; /* of --patches */
     bool follow;
-    when time;
+    dt_when time;
     bool no_solids;
 } export_request;
 

@@ -14,7 +14,7 @@
 #define LATE_US 1000000
 
 typedef struct request {
-    when from, until;
+    dt_when from, until;
     dt_rect rect;
     bool has_rect;
     const char *program, *cause;
@@ -81,7 +81,7 @@ static void print_heading(void)
 
 static void print_line(const dt_history_entry *entry, const dt_history_span *span)
 {
-    char time[TIME_TEXT_BYTES], since[32], size[64], place[128];
+    char time[DT_TIME_TEXT_BYTES], since[32], size[64], place[128];
     char program[4 * sizeof entry->program], cause[4 * sizeof entry->cause];
     dt_text_printable(program, sizeof program, entry->program);
     dt_text_printable(cause, sizeof cause, entry->cause);
@@ -105,7 +105,7 @@ static void print_line(const dt_history_entry *entry, const dt_history_span *spa
 
 static void print_summary(size_t shown, const dt_history_span *span)
 {
-    char start[TIME_TEXT_BYTES], end[TIME_TEXT_BYTES];
+    char start[DT_TIME_TEXT_BYTES], end[DT_TIME_TEXT_BYTES];
     fflush(stdout);
     dt_log("%zu of %zu entries; the history runs from %s to %s%s", shown, span->entry_count,
            dt_format_local(start, span->start_us), dt_format_local(end, span->end_us),
@@ -117,7 +117,7 @@ static void print_summary(size_t shown, const dt_history_span *span)
 static void put_properties(dt_json_writer *json, const dt_history_entry *entry,
                            const dt_history_span *span)
 {
-    char time[TIME_TEXT_BYTES];
+    char time[DT_TIME_TEXT_BYTES];
     dt_json_put_text(json, "time", dt_format_utc(time, entry->time_us));
     dt_json_put_real(json, "seconds", (double)(entry->time_us - span->start_us) / 1e6);
     dt_json_put_text(json, "made", dt_format_utc(time, entry->made_us));
@@ -259,7 +259,7 @@ int command_history(int argc, char **argv)
     const dt_usage usage = {"dtctl history",
                             "(DIR | FILE)",
                             "Lists what changed, when, where and by whom. The site may be down.",
-                            WHEN_HELP,
+                            DT_WHEN_HELP,
                             options,
                             1,
                             1};

@@ -103,11 +103,11 @@ static dt_status print_each_line(const site_layer *layer, uint64_t *outside, dt_
 int command_query(int argc, char **argv)
 {
     const char *name = NULL;
-    when time = {0};
+    dt_when time = {0};
     bool standing = false;
     const dt_field options[] = {
         LAYER_OPTION(&name, "elevation"),
-        TIME_OPTION(&time),
+        DT_TIME_OPTION(&time),
         {"standing", .help = "the surface that one would stand on: a bridge, or the ground",
          .flag = &standing},
         {0}};
@@ -168,8 +168,8 @@ static dt_status print_sight(const dtdb *ground, const dtdb_sight_line *line, dt
 
 int command_sight(int argc, char **argv)
 {
-    when time = {0};
-    const dt_field options[] = {TIME_OPTION(&time), {0}};
+    dt_when time = {0};
+    const dt_field options[] = {DT_TIME_OPTION(&time), {0}};
     const dt_usage usage = {
         "dtctl sight",
         "DIR X,Y,H X,Y,H",
@@ -197,9 +197,9 @@ int command_sight(int argc, char **argv)
 int command_digest(int argc, char **argv)
 {
     const char *name = NULL;
-    when time = {0};
+    dt_when time = {0};
     const dt_field options[] = {
-        LAYER_OPTION(&name, "the records, and all that do not fade"), TIME_OPTION(&time), {0}};
+        LAYER_OPTION(&name, "the records, and all that do not fade"), DT_TIME_OPTION(&time), {0}};
     const dt_usage usage = {"dtctl digest",
                             "DIR",
                             "Prints a hash of the ground, which is equal on sites that agree.",

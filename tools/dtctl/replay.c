@@ -11,7 +11,7 @@
 
 typedef struct replay {
     const char *site, *source;
-    when from, until;
+    dt_when from, until;
     double speed;
     bool at_once;
 
@@ -62,7 +62,7 @@ static dt_status play_entries(replay *r, int64_t from_us, int64_t until_us, dt_e
         dt_history_entry entry;
         dt_history_entry_get(r->history, number, &entry);
         first_us = number == first ? entry.time_us : first_us;
-        char time[TIME_TEXT_BYTES];
+        char time[DT_TIME_TEXT_BYTES];
         if (!wait_until(began_ns, (double)(entry.time_us - first_us) / 1e6 / r->speed))
             return dt_fail(error, DT_END, "stopped before %s, after %zu of %zu entries",
                            dt_format_local(time, entry.time_us), number - first, end - first);
@@ -90,7 +90,7 @@ static dt_status play(replay *r, dt_error *error)
 
 int command_replay(int argc, char **argv)
 {
-    replay r = {.from = {WHEN_FROM_START}, .speed = 1};
+    replay r = {.from = {DT_WHEN_FROM_START}, .speed = 1};
     bool paced = false;
     const dt_field options[] = {
         {"speed", .argument = "N", .help = "so many times as fast as it happened (1)",
@@ -107,7 +107,7 @@ int command_replay(int argc, char **argv)
         "dtctl replay",
         "DIR HISTORY",
         "Plays a saved history, an archived one or another site's into a running site.",
-        "For the same ground, start a fresh site with `dtctl up DIR --dtr none`.\n" WHEN_HELP,
+        "For the same ground, start a fresh site with `dtctl up DIR --dtr none`.\n" DT_WHEN_HELP,
         options,
         2,
         2};

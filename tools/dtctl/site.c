@@ -156,10 +156,10 @@ static dt_status refuse_fading(const char *name, dt_error *error)
                    name);
 }
 
-dt_status site_layer_open_at(const char *site, const char *name, when time, site_layer *layer,
+dt_status site_layer_open_at(const char *site, const char *name, dt_when time, site_layer *layer,
                              dt_error *error)
 {
-    if (time.form == WHEN_UNSET)
+    if (time.form == DT_WHEN_UNSET)
         return site_layer_open(site, name, layer, error);
     *layer = (site_layer){.id = DTDB_ELEVATION};
     if (site_layer_is_water(name))

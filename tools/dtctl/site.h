@@ -51,7 +51,7 @@ bool site_layer_is_water(const char *name);
 dt_status site_layer_open(const char *site, const char *name, site_layer *layer, dt_error *error);
 
 /* The same, as it was at a time, if that is set. Then the site need not be running. */
-dt_status site_layer_open_at(const char *site, const char *name, when time, site_layer *layer,
+dt_status site_layer_open_at(const char *site, const char *name, dt_when time, site_layer *layer,
                              dt_error *error);
 void site_layer_close(site_layer *layer);
 

@@ -20,7 +20,7 @@ static dt_status parse_address(void *address, char *text, dt_error *error)
     return dt_address_resolve(text, address, error);
 }
 
-static dt_status choose_first_moment(settings *chosen, when time, dt_error *error)
+static dt_status choose_first_moment(settings *chosen, dt_when time, dt_error *error)
 {
     dt_history *history;
     int64_t time_us = 0;
@@ -67,7 +67,7 @@ static dt_status serve(const settings *chosen, guard *g, dt_address address, dt_
 int main(int argc, char **argv)
 {
     settings chosen = {.first_seconds = NAN};
-    when time = {0};
+    dt_when time = {0};
     guard g = {0};
     dt_address address = {DT_HOST_LOOPBACK, 0};
     int port = 0;
@@ -80,7 +80,7 @@ int main(int argc, char **argv)
         {"host-name", .argument = "NAME", .text = &g.host_name,
          .help = "a name or address by which they reach this one"},
         {"read-only", .flag = &chosen.read_only, .help = "for observers: no tool changes anything"},
-        TIME_OPTION(&time),
+        DT_TIME_OPTION(&time),
         {"vehicle", .argument = "NAME|FILE", .parse = settings_add_vehicle, .context = &chosen,
          .help = "offer this one's mobility, not the built-in ones'; may repeat"},
         {"check", .flag = &check, .help = "only check vis.cfg"},
@@ -100,13 +100,13 @@ int main(int argc, char **argv)
                             1};
     const char *path = dt_options_parse(&usage, argc, argv) == 1 ? argv[0] : NULL;
     address.port = port ? (uint16_t)port : address.port;
-    if (time.form != WHEN_UNSET && !chosen.site)
+    if (time.form != DT_WHEN_UNSET && !chosen.site)
         dt_options_refuse(&usage, "--time needs --site, since a history is a site's");
 
     dt_error error;
     dt_status status =
         settings_load(&chosen, path, check ? dt_log_checker() : dt_log_observer(), &error);
-    if (status == DT_OK && time.form != WHEN_UNSET)
+    if (status == DT_OK && time.form != DT_WHEN_UNSET)
         status = choose_first_moment(&chosen, time, &error);
     if (status == DT_OK && !check)
         status = serve(&chosen, &g, address, &error);

@@ -3,9 +3,9 @@
 #define DT_CLIENT_ENTITIES_H
 
 #include "services/client/connection.h"
+#include "services/dis/entity_protocol.h"
 #include "services/dis/frame.h"
 #include "services/dis/pdu.h"
-#include "services/dis/protocol.h"
 #include "util/file.h"
 
 struct dt_entities {

@@ -5,8 +5,8 @@ dt_status dt_entities_subscribe(dt_entities *entities, uint32_t kinds, dt_error 
 {
     uint8_t body[4];
     dt_store_be32(body, kinds);
-    return dt_connection_call(entities->client, DT_CONTROL, DT_ASK_SUBSCRIBE, body, sizeof body,
-                              NULL, error);
+    return dt_connection_call(entities->client, DT_CONTROL, DT_ASK_EVENTS, body, sizeof body, NULL,
+                              error);
 }
 
 /* Converts both in place, and returns whether the position is astray. */

@@ -19,7 +19,7 @@ static void locate_all(const dt_frame *frame, const dt_vector *geocentric, size_
                        located *found)
 {
     if (frame->shape == DT_SHAPE_PLANE) {
-        const dt_plane *plane = &frame->plane;
+        const dt_flat_earth *plane = &frame->plane;
         for (size_t i = 0; i < count; i++)
             found[i] =
                 (located){dt_resolve(&plane->from_dis, dt_difference(geocentric[i], plane->origin)),
@@ -164,9 +164,10 @@ static dt_status become_plane(dt_frame *frame, dt_vector middle, const char *fol
 {
     dt_axes axes = dt_frame_axes(frame, frame->centre);
     frame->shape = DT_SHAPE_PLANE;
-    frame->plane = (dt_plane){.origin = dt_difference(frame->centre, dt_compose(&axes, middle)),
-                              .from_dis = axes,
-                              .to_dis = dt_axes_transposed(&axes)};
+    frame->plane =
+        (dt_flat_earth){.origin = dt_difference(frame->centre, dt_compose(&axes, middle)),
+                        .from_dis = axes,
+                        .to_dis = dt_axes_transposed(&axes)};
     if (!folder)
         return DT_OK;
 
@@ -175,7 +176,7 @@ static dt_status become_plane(dt_frame *frame, dt_vector middle, const char *fol
     DT_TRY(dt_path_join(path, folder, name, error));
     if (access(path, F_OK) != 0 && errno == ENOENT)
         return DT_OK;
-    DT_TRY(dt_plane_read(path, &frame->plane, error));
+    DT_TRY(dt_flat_earth_read(path, &frame->plane, error));
     frame->z_up = dt_dot(frame->plane.from_dis.z, frame->plane.origin) >= 0;
     return DT_OK;
 }
@@ -206,7 +207,7 @@ static dt_status build(dt_frame *frame, const char *folder, dt_error *error)
         return DT_OK;
     case DT_FRAME_GEOCENTRIC:
         frame->shape = DT_SHAPE_PLANE;
-        frame->plane = (dt_plane){.from_dis = same, .to_dis = same};
+        frame->plane = (dt_flat_earth){.from_dis = same, .to_dis = same};
         frame->z_up = false;
         return DT_OK;
     case DT_FRAME_GEODETIC:

@@ -8,10 +8,10 @@
 #include <stddef.h>
 
 /* A Cartesian frame: the report's flat earth. */
-typedef struct dt_plane {
+typedef struct dt_flat_earth {
     dt_vector origin;
     dt_axes from_dis, to_dis; /* each the other's inverse, to the digits that a file gave */
-} dt_plane;
+} dt_flat_earth;
 
 struct dt_frame {
     dt_frame_spec spec;
@@ -23,7 +23,7 @@ struct dt_frame {
     bool z_up;        /* otherwise its angles are Euler's about its own axes, as DIS's are */
     dt_vector centre; /* of the terrain, geocentric */
 
-    dt_plane plane;
+    dt_flat_earth plane;
 
     dt_projection projection;
     dt_turn from_meridian; /* what to add to a longitude */
@@ -42,6 +42,6 @@ dt_axes dt_frame_axes(const dt_frame *frame, dt_vector geocentric);
 dt_vector dt_frame_swap_body_axes(const dt_frame *frame, dt_vector v);
 
 /* Reads a CC.<name>.cfg. */
-dt_status dt_plane_read(const char *path, dt_plane *plane, dt_error *error);
+dt_status dt_flat_earth_read(const char *path, dt_flat_earth *plane, dt_error *error);
 
 #endif

@@ -4,6 +4,8 @@
 #ifndef DT_DIS_PDU_H
 #define DT_DIS_PDU_H
 
+#include "services/dis/timestamp.h"
+
 #include "util/bytes.h"
 
 #include <dt/entity.h>
@@ -146,15 +148,5 @@ void dt_pdu_put_fire(dt_buffer *out, unsigned version, const dt_fire *fire);
 void dt_pdu_put_detonation(dt_buffer *out, unsigned version, const dt_detonation *detonation);
 
 uint64_t dt_pdu_event_key(dt_pdu pdu);
-
-/* A relative timestamp: 2^31 steps an hour, above a clear lowest bit. */
-uint32_t dt_stamp_of(int64_t time_ns);
-
-/* From one timestamp to another, by the shorter way round the hour. */
-static inline double dt_stamp_seconds(uint32_t from, uint32_t to)
-{
-    uint32_t steps = (to & ~1U) - (from & ~1U);
-    return (steps < 0x80000000U ? (double)steps : (double)steps - 0x1p32) * (3600 / 0x1p32);
-}
 
 #endif

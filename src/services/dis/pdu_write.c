@@ -119,9 +119,3 @@ void dt_pdu_put_detonation(dt_buffer *out, unsigned version, const dt_detonation
     dt_put_zeros(out, 2);
     put_parts(out, detonation->parts, detonation->part_count);
 }
-
-uint32_t dt_stamp_of(int64_t time_ns)
-{
-    const int64_t hour_ns = 3600 * DT_SECOND;
-    return (uint32_t)((double)(time_ns % hour_ns) * (0x1p31 / (double)hour_ns)) << 1;
-}

@@ -100,7 +100,7 @@ static void file_update(dt_ghosts *ghosts, dt_ghost *ghost, dt_pdu pdu, double n
 
 static bool is_late(dt_ghost *ghost, uint32_t stamp, double now_s)
 {
-    double step_s = dt_stamp_seconds(ghost->stamp, stamp);
+    double step_s = dt_timestamp_seconds(ghost->stamp, stamp);
     bool same_clock = stamp != 0 && ghost->stamp != 0 && (stamp ^ ghost->stamp) % 2 == 0;
     if (step_s >= 0 || !same_clock || now_s - ghost->heard_s > REORDER_S)
         return false;

@@ -5,7 +5,7 @@
 #ifndef DT_ENTITY_GHOSTS_H
 #define DT_ENTITY_GHOSTS_H
 
-#include "services/dis/protocol.h"
+#include "services/dis/entity_protocol.h"
 #include "services/entity/track.h"
 
 typedef struct dt_owned dt_owned;

@@ -19,7 +19,8 @@ static bool first_time(dt_entity_server *server, enum warning warning)
     return first;
 }
 
-static void note_underground(dt_entity_server *server, dt_vector p, dt_dis_id id, dt_origin origin)
+static void note_underground(dt_entity_server *server, dt_vector p, dt_dis_id id,
+                             dt_pdu_origin origin)
 {
     enum warning warning = LOCAL_COORDINATES;
     const char *cause = "it may be sending map or local coordinates";
@@ -41,7 +42,7 @@ static void note_underground(dt_entity_server *server, dt_vector p, dt_dis_id id
             cause);
 }
 
-static void note_position(dt_entity_server *server, dt_pdu pdu, dt_origin origin)
+static void note_position(dt_entity_server *server, dt_pdu pdu, dt_pdu_origin origin)
 {
     dt_vector position = dt_pdu_position(pdu);
     dt_dis_id id = dt_load_id(pdu.bytes + DT_AT_ID);
@@ -51,7 +52,7 @@ static void note_position(dt_entity_server *server, dt_pdu pdu, dt_origin origin
         dt_survey_note(&server->survey, position, id);
 }
 
-static void take_state(dt_entity_server *server, dt_pdu pdu, dt_origin origin)
+static void take_state(dt_entity_server *server, dt_pdu pdu, dt_pdu_origin origin)
 {
     dt_hearing hearing = dt_ghosts_hear(&server->ghosts, pdu, server->now.exercise);
     server->counts.hearings[hearing]++;
@@ -84,7 +85,7 @@ void dt_entity_obey(dt_entity_server *server)
     dt_entity_set_time(server, now_ns);
     dt_log(server->order.freeze ? "the exercise is frozen" : "the exercise has resumed");
     dt_entity_announce(server, server->order.freeze ? DT_EVENT_FREEZE : DT_EVENT_RESUME, NULL, 0,
-                       (dt_origin){0});
+                       (dt_pdu_origin){0});
     dt_owners_resend(&server->owners);
     dt_service_tick_by(server->service, now_ns);
 }
@@ -116,7 +117,7 @@ static void take_order(dt_entity_server *server, dt_pdu pdu, bool freeze)
     dt_service_tick_by(server->service, server->order.at_ns);
 }
 
-static void announce_raw(dt_entity_server *server, dt_pdu pdu, dt_origin origin)
+static void announce_raw(dt_entity_server *server, dt_pdu pdu, dt_pdu_origin origin)
 {
     if (server->subscribed & (DT_EVENT_PDU | DT_EVENT_OTHER_PDU))
         dt_entity_announce(
@@ -124,7 +125,7 @@ static void announce_raw(dt_entity_server *server, dt_pdu pdu, dt_origin origin)
             pdu.bytes, pdu.size, origin);
 }
 
-void dt_entity_take(dt_entity_server *server, dt_pdu pdu, dt_origin origin)
+void dt_entity_take(dt_entity_server *server, dt_pdu pdu, dt_pdu_origin origin)
 {
     switch (pdu.bytes[DT_AT_TYPE]) {
     case DT_PDU_STATE:
@@ -179,7 +180,7 @@ static void take_datagram(dt_entity_server *server, const dt_datagram *datagram)
             counts->by_exercise[pdu.bytes[DT_AT_EXERCISE]]++;
         } else {
             counts->by_type[pdu.bytes[DT_AT_TYPE]]++;
-            dt_entity_take(server, pdu, (dt_origin){datagram->from, NULL});
+            dt_entity_take(server, pdu, (dt_pdu_origin){datagram->from, NULL});
         }
     }
 }
@@ -238,7 +239,7 @@ void dt_entity_readable(void *state, int fd, int64_t now_ns)
 dt_status dt_entity_send(dt_entity_server *server, uint8_t *pdu, size_t size, dt_error *error)
 {
     pdu[DT_AT_EXERCISE] = server->exercise.number;
-    dt_store_be32(pdu + DT_AT_STAMP, dt_stamp_of(server->now.real_ns));
+    dt_store_be32(pdu + DT_AT_STAMP, dt_timestamp(server->now.real_ns));
     dt_status status = dt_udp_send_by(&server->network.out, server->network.to, pdu, size,
                                       server->now.real_ns + 50 * DT_MS, error);
     server->counts.sent += status == DT_OK;
@@ -252,7 +253,7 @@ bool dt_entity_send_state(void *state, uint8_t *pdu, size_t size)
     dt_error error;
     bool sent = dt_entity_send(server, pdu, size, &error) == DT_OK;
     if (sent)
-        announce_raw(server, (dt_pdu){pdu, size}, (dt_origin){server->network.out.local, NULL});
+        announce_raw(server, (dt_pdu){pdu, size}, (dt_pdu_origin){server->network.out.local, NULL});
     else if (first_time(server, NOT_SENT))
         dt_log("%s", error.message);
     return sent;

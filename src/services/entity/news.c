@@ -52,7 +52,7 @@ static dt_vector where_issuer_is(dt_entity_server *server, const uint8_t *collis
 }
 
 void dt_entity_announce(dt_entity_server *server, dt_event_kind kind, const void *body, size_t size,
-                        dt_origin origin)
+                        dt_pdu_origin origin)
 {
     if (!(server->subscribed & kind))
         return;
@@ -75,7 +75,7 @@ void dt_entity_announce(dt_entity_server *server, dt_event_kind kind, const void
 
 void dt_entity_notice(void *state, dt_event_kind came_or_went, const dt_presence *entity)
 {
-    dt_entity_announce(state, came_or_went, entity, sizeof *entity, (dt_origin){0});
+    dt_entity_announce(state, came_or_went, entity, sizeof *entity, (dt_pdu_origin){0});
 }
 
 int64_t dt_entity_tell_losses(dt_entity_server *server)

@@ -47,7 +47,7 @@ static void describe(const dt_owners *owners, dt_ghost *ghost, dt_exercise_time 
     dt_pdu_put_state(out, ghost->pdu[DT_AT_VERSION], &entity);
 }
 
-static void send_state(dt_owners *owners, dt_ghost *ghost, dt_moment now)
+static void send_state(dt_owners *owners, dt_ghost *ghost, dt_entity_moment now)
 {
     uint8_t pdu[DT_STATE_BYTES + DT_ENTITY_MAX_PARTS * DT_PART_BYTES];
     dt_buffer out = dt_buffer_over(pdu, sizeof pdu);
@@ -65,7 +65,7 @@ static void send_state(dt_owners *owners, dt_ghost *ghost, dt_moment now)
 }
 
 /* Returns whether it sent a PDU. */
-static bool send_if_needed(dt_owners *owners, dt_ghost *ghost, dt_moment now)
+static bool send_if_needed(dt_owners *owners, dt_ghost *ghost, dt_entity_moment now)
 {
     dt_owned *owned = ghost->owned;
     owned->recheck_ns = now.real_ns + RECHECK_NS;
@@ -126,7 +126,7 @@ static dt_status claim(dt_owners *owners, const void *owner, dt_dis_id id, dt_gh
 }
 
 dt_status dt_owners_write(dt_owners *owners, const void *owner, uint8_t *pdu, size_t size,
-                          dt_moment now, dt_error *error)
+                          dt_entity_moment now, dt_error *error)
 {
     if (dt_dis_id_key(dt_load_id(pdu + DT_AT_ID)) == 0)
         DT_TRY(give_id(owners, pdu, error));
@@ -167,7 +167,7 @@ static int64_t due_ns(const dt_ghost *ghost)
                         : DT_NEVER;
 }
 
-int64_t dt_owners_sweep(dt_owners *owners, dt_moment now)
+int64_t dt_owners_sweep(dt_owners *owners, dt_entity_moment now)
 {
     int64_t next_ns = DT_NEVER;
     size_t total = owners->count > 0 ? owners->ghosts->count : 0;
@@ -183,7 +183,7 @@ int64_t dt_owners_sweep(dt_owners *owners, dt_moment now)
     return next_ns;
 }
 
-void dt_owners_finish(dt_owners *owners, dt_moment now)
+void dt_owners_finish(dt_owners *owners, dt_entity_moment now)
 {
     while (owners->count > 0)
         dt_owners_sweep(owners, now);

@@ -10,10 +10,10 @@ typedef struct dt_sending_rules {
 } dt_sending_rules;
 
 /* Dead reckoning goes by the exercise's time. Heartbeats go on while that stands still. */
-typedef struct dt_moment {
+typedef struct dt_entity_moment {
     dt_exercise_time exercise;
     int64_t real_ns;
-} dt_moment;
+} dt_entity_moment;
 
 /* Fill in the members down to `context`, and leave the rest zero. */
 typedef struct dt_owners {
@@ -30,7 +30,7 @@ typedef struct dt_owners {
 
 /* Takes a good Entity State from `owner`. An id of 0 is given a new one, in place. */
 dt_status dt_owners_write(dt_owners *owners, const void *owner, uint8_t *pdu, size_t size,
-                          dt_moment now, dt_error *error);
+                          dt_entity_moment now, dt_error *error);
 
 /* Deactivates all of an owner's entities. The next sweeps tell the network. */
 void dt_owners_release(dt_owners *owners, const void *owner);
@@ -39,9 +39,9 @@ void dt_owners_release(dt_owners *owners, const void *owner);
 void dt_owners_resend(dt_owners *owners);
 
 /* Sends what is due, a few hundred PDUs at most, and returns when it should next be called. */
-int64_t dt_owners_sweep(dt_owners *owners, dt_moment now);
+int64_t dt_owners_sweep(dt_owners *owners, dt_entity_moment now);
 
 /* Sends what is left of the released entities, once each. Every owner must have been released. */
-void dt_owners_finish(dt_owners *owners, dt_moment now);
+void dt_owners_finish(dt_owners *owners, dt_entity_moment now);
 
 #endif

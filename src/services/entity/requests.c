@@ -75,7 +75,7 @@ static dt_status send_pdu(dt_entity_server *server, dt_request *request)
 
     give_event_id(server, bytes);
     DT_TRY(dt_entity_send(server, bytes, pdu.size, &request->error));
-    dt_entity_take(server, pdu, (dt_origin){server->network.out.local, request->session});
+    dt_entity_take(server, pdu, (dt_pdu_origin){server->network.out.local, request->session});
     dt_put(&request->reply, bytes, pdu.size);
     return DT_OK;
 }
@@ -85,7 +85,7 @@ dt_status dt_entity_request(void *state, dt_request *request)
     dt_entity_server *server = state;
     dt_entity_set_time(server, dt_clock_ns());
     switch (request->type) {
-    case DT_ASK_SUBSCRIBE:
+    case DT_ASK_EVENTS:
         return subscribe(server, request);
     case DT_ASK_ENTITIES:
         return answer(server, request);

@@ -18,10 +18,10 @@ typedef struct dt_subscriber {
 } dt_subscriber;
 
 /* Where a PDU came from. */
-typedef struct dt_origin {
+typedef struct dt_pdu_origin {
     dt_address address;
     const dt_session *writer; /* NULL: the network */
-} dt_origin;
+} dt_pdu_origin;
 
 typedef struct dt_entity_counts {
     uint64_t datagrams, malformed, other_version, astray;
@@ -37,7 +37,7 @@ typedef struct dt_entity_server {
     dt_service *service;
     dt_entity_board *board;
     dt_exercise exercise;
-    dt_moment now; /* of the handler that is running */
+    dt_entity_moment now; /* of the handler that is running */
 
     dt_dis_network network;
     dt_udp_inbox *inbox;
@@ -65,7 +65,7 @@ typedef struct dt_entity_server {
 
 static inline void dt_entity_set_time(dt_entity_server *server, int64_t now_ns)
 {
-    server->now = (dt_moment){dt_board_time(server->board, now_ns), now_ns};
+    server->now = (dt_entity_moment){dt_board_time(server->board, now_ns), now_ns};
 }
 
 /* ---- hearing.c ---- */
@@ -79,7 +79,7 @@ dt_status dt_entity_send(dt_entity_server *server, uint8_t *pdu, size_t size, dt
 bool dt_entity_send_state(void *state, uint8_t *pdu, size_t size);
 
 /* Acts on a good PDU of our exercise. */
-void dt_entity_take(dt_entity_server *server, dt_pdu pdu, dt_origin origin);
+void dt_entity_take(dt_entity_server *server, dt_pdu pdu, dt_pdu_origin origin);
 
 /* Freezes or resumes, if an order's time has come. */
 void dt_entity_obey(dt_entity_server *server);
@@ -92,7 +92,7 @@ void dt_entity_logged_off(void *state, dt_session *session);
 /* ---- news.c ---- */
 
 void dt_entity_announce(dt_entity_server *server, dt_event_kind kind, const void *body, size_t size,
-                        dt_origin origin);
+                        dt_pdu_origin origin);
 
 /* dt_ghosts's `notice`. */
 void dt_entity_notice(void *state, dt_event_kind came_or_went, const dt_presence *entity);

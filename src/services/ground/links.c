@@ -198,7 +198,7 @@ dt_status dt_links_open(dt_links *links, dt_service *service, dt_error *error)
 {
     if (!links->listen_given && links->count == 0)
         return DT_OK;
-    links->inbox = dt_udp_inbox_create(BATCH, DT_MAX_PDU_BYTES + 1);
+    links->inbox = dt_udp_inbox_create(BATCH, DT_WIRE_MAX_BYTES + 1);
     if (!links->inbox)
         return dt_fail_memory(error);
     dt_status status = open_socket(links, service, links->listen, false, error);

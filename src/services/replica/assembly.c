@@ -21,7 +21,7 @@ static void drop_idlest(dt_assemblies *table)
     free(take_out(table, idlest));
 }
 
-static bool begin(dt_assemblies *table, const dt_part *part)
+static bool begin(dt_assemblies *table, const dt_item_part *part)
 {
     while (table->count == DT_MAX_ASSEMBLIES ||
            (table->count > 0 && table->bytes + part->item_bytes > MAX_BYTES))
@@ -36,7 +36,7 @@ static bool begin(dt_assemblies *table, const dt_part *part)
     return true;
 }
 
-dt_assembly *dt_assemblies_add(dt_assemblies *table, const dt_part *part, bool *is_new)
+dt_assembly *dt_assemblies_add(dt_assemblies *table, const dt_item_part *part, bool *is_new)
 {
     size_t place = 0;
     while (place < table->count && (table->open[place]->hash != part->hash ||
@@ -52,7 +52,7 @@ dt_assembly *dt_assemblies_add(dt_assemblies *table, const dt_part *part, bool *
     dt_assembly *assembly = table->open[place];
     assembly->touched = ++table->touches;
     if (!dt_assembly_has(assembly, part->index)) {
-        memcpy(assembly->bytes + (size_t)part->index * DT_PART_BYTES, part->bytes.at,
+        memcpy(assembly->bytes + (size_t)part->index * DT_ITEM_PART_BYTES, part->bytes.at,
                part->bytes.left);
         assembly->bytes[assembly->item_bytes + part->index] = 1;
         assembly->missing--;

@@ -22,7 +22,7 @@ typedef struct dt_assemblies {
 
 /* Returns the part's assembly, or NULL when out of memory. One with nothing missing has left the
  * table, and is the caller's to free. `*is_new` says whether this part began it. */
-dt_assembly *dt_assemblies_add(dt_assemblies *table, const dt_part *part, bool *is_new);
+dt_assembly *dt_assemblies_add(dt_assemblies *table, const dt_item_part *part, bool *is_new);
 
 bool dt_assembly_has(const dt_assembly *assembly, size_t index);
 

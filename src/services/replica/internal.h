@@ -211,7 +211,7 @@ dt_peer *dt_peer_meet(dt_replica *replica, dt_address address);
 dt_peer *dt_upstream(const dt_replica *replica);
 
 /* Notes what the header says of the peer. False if its messages are not for us. */
-bool dt_peer_admit(dt_replica *replica, dt_peer *peer, const dt_pdu_header *header,
+bool dt_peer_admit(dt_replica *replica, dt_peer *peer, const dt_wire_header *header,
                    dt_reader messages);
 bool dt_peer_hear_summary(dt_replica *replica, dt_peer *peer, dt_reader body);
 bool dt_peer_is_live(const dt_replica *replica, const dt_peer *peer);
@@ -235,11 +235,11 @@ bool dt_repair_hear_branch(dt_replica *replica, dt_reader body);
 bool dt_repair_hear_leaves(dt_replica *replica, dt_reader body);
 bool dt_repair_hear_absent(dt_replica *replica, dt_reader body);
 void dt_repair_hear_item(dt_replica *replica, uint64_t key);
-void dt_repair_hear_part(dt_replica *replica, const dt_part *part, const dt_assembly *assembly,
+void dt_repair_hear_part(dt_replica *replica, const dt_item_part *part, const dt_assembly *assembly,
                          bool is_new);
 
 /* Whether a PDU replies to the walk in hand, and if so counts it. */
-bool dt_repair_take_reply(dt_replica *replica, dt_peer *peer, const dt_pdu_header *header,
+bool dt_repair_take_reply(dt_replica *replica, dt_peer *peer, const dt_wire_header *header,
                           size_t size);
 
 /* A change from a peer could not be taken. */

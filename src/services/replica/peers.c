@@ -132,7 +132,7 @@ static void explain_terrain(const dt_replica *replica, dt_reader messages, char 
         dt_text_copy(reason, size, "its terrain differs from ours");
 }
 
-static bool is_refused(dt_replica *replica, dt_peer *peer, const dt_pdu_header *header,
+static bool is_refused(dt_replica *replica, dt_peer *peer, const dt_wire_header *header,
                        dt_reader messages)
 {
     char reason[sizeof peer->refusal] = "";
@@ -169,7 +169,7 @@ static bool follow(dt_replica *replica, dt_epoch epoch)
     return false;
 }
 
-bool dt_peer_admit(dt_replica *replica, dt_peer *peer, const dt_pdu_header *header,
+bool dt_peer_admit(dt_replica *replica, dt_peer *peer, const dt_wire_header *header,
                    dt_reader messages)
 {
     bool was_live = dt_peer_is_live(replica, peer);
@@ -233,13 +233,13 @@ static void send_to_all(dt_packer *packer, const uint8_t *datagram, size_t size)
 void dt_packer_begin(dt_packer *packer, dt_replica *replica, const dt_address *to, size_t to_count)
 {
     memset(packer, 0, offsetof(dt_packer, bytes));
-    packer->header = (dt_pdu_header){.timestamp = dt_timestamp(replica->now.steady_ns),
-                                     .protocol = DT_PROTOCOL,
-                                     .service = replica->options.service,
-                                     .mode = (uint8_t)replica->options.mode,
-                                     .writer = replica->options.writer,
-                                     .epoch = replica->journal.epoch,
-                                     .terrain = replica->terrain};
+    packer->header = (dt_wire_header){.timestamp = dt_timestamp(replica->now.steady_ns),
+                                      .protocol = DT_PROTOCOL,
+                                      .service = replica->options.service,
+                                      .mode = (uint8_t)replica->options.mode,
+                                      .writer = replica->options.writer,
+                                      .epoch = replica->journal.epoch,
+                                      .terrain = replica->terrain};
     packer->send = send_to_all;
     packer->context = replica;
     packer->to = to;
@@ -275,7 +275,7 @@ static bool afford_fields(dt_replica *replica, size_t copies)
     double bytes = 0;
     for (size_t i = 0; i < ledger->staged_count; i++)
         if (ledger->staged[i].item->bytes[0] == DT_ITEM_FIELD)
-            bytes += (double)((ledger->staged[i].item->size + DT_PDU_OVERHEAD_BYTES) * copies);
+            bytes += (double)((ledger->staged[i].item->size + DT_WIRE_OVERHEAD_BYTES) * copies);
     dt_budget *budget = &replica->repair.giving;
     if (bytes > 0 && (dt_budget_wait_ns(budget, replica) > 0 || bytes > budget->bytes))
         return false;

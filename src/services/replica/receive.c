@@ -13,7 +13,7 @@
 typedef struct reception {
     dt_replica *replica;
     dt_peer *peer;
-    const dt_pdu_header *header;
+    const dt_wire_header *header;
     bool for_walk;
     bool has_roles;
     size_t answers; /* given so far */
@@ -50,7 +50,7 @@ static bool hear_item(reception *pdu, dt_reader item)
 
 static bool hear_part(reception *pdu, dt_reader body)
 {
-    dt_part part;
+    dt_item_part part;
     bool is_new;
     dt_assembly *assembly = NULL;
     if (!dt_part_get(body, &part) ||
@@ -141,9 +141,9 @@ void dt_replica_receive(dt_replica *replica, dt_moment now, dt_address from,
         replica->traffic.from_strangers++;
         return;
     }
-    dt_pdu_header header;
+    dt_wire_header header;
     dt_reader messages = {0};
-    if (!dt_pdu_open(datagram, size, &header, &messages)) {
+    if (!dt_wire_open(datagram, size, &header, &messages)) {
         replica->traffic.damaged++;
         return;
     }

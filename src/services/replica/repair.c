@@ -102,7 +102,7 @@ void dt_repair_hear_item(dt_replica *replica, uint64_t key)
     land(&replica->repair, &task);
 }
 
-void dt_repair_hear_part(dt_replica *replica, const dt_part *part, const dt_assembly *assembly,
+void dt_repair_hear_part(dt_replica *replica, const dt_item_part *part, const dt_assembly *assembly,
                          bool is_new)
 {
     dt_repair *repair = &replica->repair;
@@ -124,7 +124,7 @@ void dt_repair_hear_part(dt_replica *replica, const dt_part *part, const dt_asse
     }
 }
 
-bool dt_repair_take_reply(dt_replica *replica, dt_peer *peer, const dt_pdu_header *header,
+bool dt_repair_take_reply(dt_replica *replica, dt_peer *peer, const dt_wire_header *header,
                           size_t size)
 {
     if (!header->is_reply)

@@ -15,23 +15,8 @@ enum {
     CHECK_BYTES = 4,
     FRAME_BYTES = 3 /* a message's type and size */
 };
-static_assert(HEADER_BYTES + FRAME_BYTES + DT_MESSAGE_BYTES + CHECK_BYTES == DT_MAX_PDU_BYTES,
+static_assert(HEADER_BYTES + FRAME_BYTES + DT_MESSAGE_BYTES + CHECK_BYTES == DT_WIRE_MAX_BYTES,
               "one message fills a PDU");
-
-#define HOUR_NS (3600 * DT_SECOND)
-#define TICK_NS ((double)HOUR_NS / 0x1p31)
-
-/* The lowest bit is 0, for "by the sender's own clock". */
-uint32_t dt_timestamp(int64_t steady_ns)
-{
-    return (uint32_t)((double)(steady_ns % HOUR_NS) / TICK_NS) << 1;
-}
-
-int64_t dt_timestamp_age_ns(uint32_t timestamp, int64_t now_ns)
-{
-    uint32_t ticks = (dt_timestamp(now_ns) - timestamp) >> 1;
-    return (int64_t)(ticks * TICK_NS);
-}
 
 bool dt_message_next(dt_reader *messages, dt_message_type *type, dt_reader *body)
 {
@@ -43,9 +28,9 @@ bool dt_message_next(dt_reader *messages, dt_message_type *type, dt_reader *body
     return !messages->failed;
 }
 
-bool dt_pdu_open(const uint8_t *datagram, size_t size, dt_pdu_header *header, dt_reader *messages)
+bool dt_wire_open(const uint8_t *datagram, size_t size, dt_wire_header *header, dt_reader *messages)
 {
-    if (size < PROTOCOL_AT + 1 + CHECK_BYTES || size > DT_MAX_PDU_BYTES ||
+    if (size < PROTOCOL_AT + 1 + CHECK_BYTES || size > DT_WIRE_MAX_BYTES ||
         datagram[2] != DIS_TYPE || datagram[3] != DIS_FAMILY || dt_load_be16(datagram + 8) != size)
         return false;
     size -= CHECK_BYTES;
@@ -53,7 +38,7 @@ bool dt_pdu_open(const uint8_t *datagram, size_t size, dt_pdu_header *header, dt
         return false;
 
     dt_reader in = dt_reader_over(datagram + PROTOCOL_AT, size - PROTOCOL_AT);
-    *header = (dt_pdu_header){.timestamp = dt_load_be32(datagram + 4), .protocol = dt_get_u8(&in)};
+    *header = (dt_wire_header){.timestamp = dt_load_be32(datagram + 4), .protocol = dt_get_u8(&in)};
     if (header->protocol != DT_PROTOCOL)
         return true;
     header->service = dt_get_u8(&in);
@@ -76,7 +61,7 @@ void dt_packer_flush(dt_packer *packer)
 {
     if (packer->size == 0)
         return;
-    const dt_pdu_header *header = &packer->header;
+    const dt_wire_header *header = &packer->header;
     size_t size = packer->size + CHECK_BYTES;
     dt_buffer out = dt_buffer_over(packer->bytes, HEADER_BYTES);
     dt_put(&out, (const uint8_t[]){DIS_VERSION, DIS_EXERCISE, DIS_TYPE, DIS_FAMILY}, 4);
@@ -102,7 +87,7 @@ void dt_packer_flush(dt_packer *packer)
 static void put_message(dt_packer *packer, dt_message_type type, const uint8_t *body, size_t size)
 {
     assert(size <= DT_MESSAGE_BYTES);
-    if (packer->size + FRAME_BYTES + size + CHECK_BYTES > DT_MAX_PDU_BYTES)
+    if (packer->size + FRAME_BYTES + size + CHECK_BYTES > DT_WIRE_MAX_BYTES)
         dt_packer_flush(packer);
     if (packer->size == 0)
         packer->size = HEADER_BYTES;
@@ -121,13 +106,15 @@ void dt_packer_put(dt_packer *packer, dt_message_type type, const dt_buffer *bod
 
 size_t dt_part_count(size_t item_bytes)
 {
-    return item_bytes <= DT_MESSAGE_BYTES ? 1 : (item_bytes + DT_PART_BYTES - 1) / DT_PART_BYTES;
+    return item_bytes <= DT_MESSAGE_BYTES
+               ? 1
+               : (item_bytes + DT_ITEM_PART_BYTES - 1) / DT_ITEM_PART_BYTES;
 }
 
 static size_t part_size(size_t item_bytes, size_t index)
 {
-    size_t left = item_bytes - index * DT_PART_BYTES;
-    return left < DT_PART_BYTES ? left : DT_PART_BYTES;
+    size_t left = item_bytes - index * DT_ITEM_PART_BYTES;
+    return left < DT_ITEM_PART_BYTES ? left : DT_ITEM_PART_BYTES;
 }
 
 void dt_packer_put_item(dt_packer *packer, dt_reader item, size_t first, size_t count)
@@ -150,12 +137,12 @@ void dt_packer_put_item(dt_packer *packer, dt_reader item, size_t first, size_t 
         dt_put_u64(&body, packer->hash);
         dt_put_u32(&body, (uint32_t)item.left);
         dt_put_u16(&body, (uint16_t)index);
-        dt_put(&body, item.at + index * DT_PART_BYTES, part_size(item.left, index));
+        dt_put(&body, item.at + index * DT_ITEM_PART_BYTES, part_size(item.left, index));
         dt_packer_put(packer, DT_SAY_PART, &body);
     }
 }
 
-bool dt_part_get(dt_reader body, dt_part *part)
+bool dt_part_get(dt_reader body, dt_item_part *part)
 {
     part->key = dt_get_u64(&body);
     part->hash = dt_get_u64(&body);

@@ -2,13 +2,14 @@
 #ifndef DT_REPLICA_WIRE_H
 #define DT_REPLICA_WIRE_H
 
+#include "services/dis/timestamp.h"
 #include "services/replica/state_file.h"
 
 #define DT_PROTOCOL 1
-#define DT_MAX_PDU_BYTES 1400
+#define DT_WIRE_MAX_BYTES 1400
 
 /* An item that fits no message travels in parts of this size. */
-#define DT_PART_BYTES 1320
+#define DT_ITEM_PART_BYTES 1320
 
 typedef enum dt_message_type {
     DT_SAY_SUMMARY = 1,
@@ -22,7 +23,7 @@ typedef enum dt_message_type {
     DT_SAY_ANSWER = 9 /* to a forwarded update */
 } dt_message_type;
 
-typedef struct dt_pdu_header {
+typedef struct dt_wire_header {
     uint32_t timestamp; /* the sender's, in DIS units */
     uint8_t protocol, service, mode;
     bool is_reply; /* to asks and wants; anything else is news */
@@ -32,21 +33,17 @@ typedef struct dt_pdu_header {
     /* In a reply, the question's timestamp. With a request, the low half of the addressee's writer.
      */
     uint32_t echo;
-} dt_pdu_header;
-
-uint32_t dt_timestamp(int64_t steady_ns);
-
-/* How long ago a timestamp of ours was made, give or take 2 microseconds, within the hour. */
-int64_t dt_timestamp_age_ns(uint32_t timestamp, int64_t now_ns);
+} dt_wire_header;
 
 /* Checks the length, checksum and framing. Of another protocol it fills `protocol` alone. */
-bool dt_pdu_open(const uint8_t *datagram, size_t size, dt_pdu_header *header, dt_reader *messages);
+bool dt_wire_open(const uint8_t *datagram, size_t size, dt_wire_header *header,
+                  dt_reader *messages);
 
 bool dt_message_next(dt_reader *messages, dt_message_type *type, dt_reader *body);
 
 /* Packs messages into PDUs, and hands each to `send` as it fills. */
 typedef struct dt_packer {
-    dt_pdu_header header;
+    dt_wire_header header;
     void (*send)(struct dt_packer *packer, const uint8_t *datagram, size_t size);
     void *context;
     const dt_address *to;
@@ -55,23 +52,23 @@ typedef struct dt_packer {
     dt_reader hashed; /* the last item sent in parts, and its hash */
     uint64_t hash;
     size_t size; /* of the PDU in hand; 0 for none */
-    uint8_t bytes[DT_MAX_PDU_BYTES];
+    uint8_t bytes[DT_WIRE_MAX_BYTES];
 } dt_packer;
 
 /* The most that one message holds. */
 #define DT_MESSAGE_BYTES 1349
-#define DT_PDU_OVERHEAD_BYTES (DT_MAX_PDU_BYTES - DT_MESSAGE_BYTES)
+#define DT_WIRE_OVERHEAD_BYTES (DT_WIRE_MAX_BYTES - DT_MESSAGE_BYTES)
 
 void dt_packer_put(dt_packer *packer, dt_message_type type, const dt_buffer *body);
 void dt_packer_flush(dt_packer *packer);
 
-typedef struct dt_part {
+typedef struct dt_item_part {
     uint64_t key;
     uint64_t hash; /* of the whole item's bytes; tells the parts of one state from another's */
     uint32_t item_bytes;
     uint16_t index;
     dt_reader bytes;
-} dt_part;
+} dt_item_part;
 
 /* 1 for an item that travels whole. */
 size_t dt_part_count(size_t item_bytes);
@@ -79,6 +76,6 @@ size_t dt_part_count(size_t item_bytes);
 /* Puts `count` parts from `first` on, as far as there are any; or the item, if it travels whole. */
 void dt_packer_put_item(dt_packer *packer, dt_reader item, size_t first, size_t count);
 
-bool dt_part_get(dt_reader body, dt_part *part);
+bool dt_part_get(dt_reader body, dt_item_part *part);
 
 #endif

@@ -33,7 +33,7 @@ static dt_axes inverse_of(const dt_axes *a)
     return dt_axes_transposed(&columns);
 }
 
-dt_status dt_plane_read(const char *path, dt_plane *plane, dt_error *error)
+dt_status dt_flat_earth_read(const char *path, dt_flat_earth *plane, dt_error *error)
 {
     double offset[3], to_dis[9] = {0}, to_flat[9] = {0};
     bool has_to_dis = false, has_to_flat = false;
@@ -59,6 +59,6 @@ dt_status dt_plane_read(const char *path, dt_plane *plane, dt_error *error)
         dt_config_fault(&config, 0, "toDIS is not the transpose of toFlatEarth; keep one of them");
     DT_TRY(dt_config_verdict(&config, error));
 
-    *plane = (dt_plane){{offset[0], offset[1], offset[2]}, in, inverse_of(&in)};
+    *plane = (dt_flat_earth){{offset[0], offset[1], offset[2]}, in, inverse_of(&in)};
     return DT_OK;
 }

@@ -6,7 +6,7 @@
  * lit softly, and can never use up the range. The detail is lit hard, and its slopes and hollows
  * are darkened whichever way they face. Nothing depends on the range of heights, so the pictures of
  * before and after are lit alike. */
-#include "dtdb/formats/picture.h"
+#include "dtdb/picture/picture.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* The strip under a picture: a scale bar on the left, and the meaning of the colours on the right.
  */
-#include "dtdb/formats/picture.h"
+#include "dtdb/picture/picture.h"
 
 #include "util/text.h"
 

@@ -1,5 +1,5 @@
 /* The colour of a value. */
-#include "dtdb/formats/picture.h"
+#include "dtdb/picture/picture.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* From files as they stand to ready terrain: joining tiles, resampling, and filling voids. */
-#include "dtdb/formats/import.h"
+#include "dtdb/import/import.h"
 
-#include "dtdb/formats/warp.h"
+#include "dtdb/import/warp.h"
 #include "util/rect.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* What entityServ and its clients say to each other. Events and writes cross as PDUs, so one codec
  * serves the network and the channels. A change of layout needs a new DT_ENTITY_FORMAT. */
-#ifndef DT_DIS_PROTOCOL_H
-#define DT_DIS_PROTOCOL_H
+#ifndef DT_DIS_ENTITY_PROTOCOL_H
+#define DT_DIS_ENTITY_PROTOCOL_H
 
 #include "services/channel/layout.h"
 #include "services/dis/reckon.h"
@@ -27,10 +27,10 @@ static inline dt_exercise_time dt_board_time(const dt_entity_board *board, int64
 }
 
 enum {
-    DT_ASK_SUBSCRIBE = DT_ASK_SERVICE, /* a u32 of event kinds */
-    DT_ASK_ENTITIES,                   /* a dt_entity_question; answers with sightings */
-    DT_ASK_WRITE_STATES,               /* Entity State PDUs; answers with the id of each it took */
-    DT_ASK_SEND                        /* any PDU; answers with it as it was sent */
+    DT_ASK_EVENTS = DT_ASK_SERVICE, /* a u32 of event kinds */
+    DT_ASK_ENTITIES,                /* a dt_entity_question; answers with sightings */
+    DT_ASK_WRITE_STATES,            /* Entity State PDUs; answers with the id of each it took */
+    DT_ASK_SEND                     /* any PDU; answers with it as it was sent */
 };
 
 /* A filter, with its area loosened to a cone from the Earth's centre. The client trims the rest. */

@@ -1,5 +1,5 @@
 /* A raster as a picture: north up, with square pixels, and with a legend under it. */
-#include "dtdb/formats/picture.h"
+#include "dtdb/picture/picture.h"
 
 #include "dtdb/formats/png.h"
 #include "util/placement.h"

@@ -1,4 +1,4 @@
-#include "dtdb/formats/warp.h"
+#include "dtdb/import/warp.h"
 
 #include "dtdb/formats/crs.h"
 #include "util/rect.h"

@@ -1,6 +1,6 @@
 /* One file of an import: its values and its units. */
 #include "dtdb/formats/crs.h"
-#include "dtdb/formats/import.h"
+#include "dtdb/import/import.h"
 
 /* Markers that files often use without saying so. */
 static void find_unmarked_voids(const dtdb_import_job *job, const char *path, dtdb_raster *raster)

@@ -1,7 +1,7 @@
 /* Where the posts of an import's result lie. */
 #include "dtdb/formats/crs.h"
-#include "dtdb/formats/import.h"
-#include "dtdb/formats/warp.h"
+#include "dtdb/import/import.h"
+#include "dtdb/import/warp.h"
 #include "util/rect.h"
 
 #define WIDEST_DEGREES 40 /* of longitude, on one grid */
