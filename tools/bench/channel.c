@@ -48,9 +48,8 @@ int main(void)
             continue;
         _exit(0); /* when the set is removed */
     }
-    bench_run("dtctl init site --flat 1000x1000 --dis 127.255.255.255:%d >/dev/null",
-              bench_free_port());
-    both.terrain = bench_site_up("site");
+    bench_site_init("site", "--flat 1000x1000");
+    both.terrain = bench_terrain_up("site");
 
     double ours_s, bare_s;
     bench_pair(ask_service, ask_semaphores, &both, ROUNDS, &ours_s, &bare_s);

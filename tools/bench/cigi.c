@@ -70,9 +70,8 @@ int main(void)
 {
     static peers p;
     bench_begin("CIGI");
-    bench_run("dtctl init site --flat %dx%d --origin 36,-123 --dis 127.255.255.255:%d >/dev/null",
-              SIDE_M, SIDE_M, bench_free_port());
-    dt_terrain *terrain = bench_site_up("site");
+    bench_site_init("site", "--flat %dx%d --origin 36,-123", SIDE_M, SIDE_M);
+    dt_terrain *terrain = bench_terrain_up("site");
     const dtdb *ground = dt_terrain_ground(terrain);
     /* A host asks under a moving vehicle. This one crosses a crater every 20 m. */
     for (int x = 20; x < SIDE_M; x += 20)

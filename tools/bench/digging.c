@@ -10,7 +10,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 
 #define SPACING_M 0.1
 #define SIDE 512
@@ -73,18 +72,6 @@ typedef struct cost {
     double wall_s, cpu_s, simulated_s;
 } cost;
 
-/* Of the site's processes, and of the commands that have ended. */
-static double cpu_seconds(const pid_t *pids, size_t count)
-{
-    struct rusage used;
-    getrusage(RUSAGE_CHILDREN, &used);
-    double total_s = (double)(used.ru_utime.tv_sec + used.ru_stime.tv_sec) +
-                     (double)(used.ru_utime.tv_usec + used.ru_stime.tv_usec) / 1e6;
-    for (size_t i = 0; i < count; i++)
-        total_s += bench_cpu_seconds(pids[i]);
-    return total_s;
-}
-
 /* The time of the last to arrive. Each dozer must have. */
 static double simulated_seconds(int dozers)
 {
@@ -100,35 +87,33 @@ static double simulated_seconds(int dozers)
 }
 
 /* Side by side, each in a simHost of its own, 0.2 m deep in dry sand, whose cuts slump. */
-static cost dig(const char *site, int dozers, int length_m, int time_scale)
+static cost dig(const char *folder, int dozers, int length_m, int time_scale)
 {
-    bench_run("dtctl init %s --flat 500x250 --soil SP --dis 127.255.255.255:%d >/dev/null", site,
-              bench_free_port());
-    bench_run("dtctl up %s >/dev/null", site);
-    bench_afterwards("dtctl down %s", site);
-    pid_t pids[BENCH_MAX_PIDS];
-    size_t count = bench_site_pids(site, pids);
-    double before_s = cpu_seconds(pids, count);
+    bench_site_init(folder, "--flat 500x250 --soil SP");
+    bench_site site = bench_site_up(folder, NULL);
+    double before_s = bench_site_cpu_seconds(&site);
     int64_t start_ns = dt_clock_ns();
-    bench_run("for y in $(seq 10 10 %d); do simHost --site %s --vehicle dozer --blade-depth 0.2 "
-              "--route \"10,$y %d,$((y + 3))\" --time-scale %d & done | cat >arrivals",
-              10 * dozers, site, 10 + length_m, time_scale);
-    return (cost){(double)(dt_clock_ns() - start_ns) / 1e9, cpu_seconds(pids, count) - before_s,
+    bench_cost hosts = bench_weigh(
+        "for y in $(seq 10 10 %d); do simHost --site %s --vehicle dozer --blade-depth 0.2 "
+        "--route \"10,$y %d,$((y + 3))\" --time-scale %d & done >arrivals; wait",
+        10 * dozers, folder, 10 + length_m, time_scale);
+    return (cost){bench_seconds_since(start_ns),
+                  hosts.cpu_s + bench_site_cpu_seconds(&site) - before_s,
                   simulated_seconds(dozers)};
 }
 
 static void time_the_services(void)
 {
     cost one = dig("one", 1, 450, 1000);
-    bench_figure("a dozer in sand, for each simulated second", 1000 * one.wall_s / one.simulated_s,
-                 "ms", 1000.0 / 20);
-    bench_figure("which is faster than real time by", one.simulated_s / one.wall_s, "times", 0);
-    bench_figure("and takes, in all processes", 1000 * one.cpu_s / one.simulated_s, "CPU ms", 0);
+    bench_at_least("one dozer in sand, against real time", one.simulated_s / one.wall_s, "times",
+                   20);
+    bench_figure("  a simulated second, in all processes", 1000 * one.cpu_s / one.simulated_s,
+                 "CPU ms", 0);
 
     cost many = dig("many", 20, 12, 1);
     bench_figure("20 dozers in real time, with the whole site", 100 * many.cpu_s / many.simulated_s,
                  "% of a core", 100);
-    bench_figure("which ended late by", many.wall_s - many.simulated_s, "s", 0);
+    bench_figure("  which ended late by", many.wall_s - many.simulated_s, "s", 0);
 }
 
 int main(void)

@@ -10,9 +10,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 enum {
     SIDE = 4096,
@@ -107,20 +104,10 @@ static void race(const char *what, char *path, const char *options, double targe
                 1e3 * fmin(gdal_s, threaded_s), "ms", target);
 }
 
-/* A process of its own runs the command, so that the peak of its children is that command's. */
 static void weigh(const char *what, const char *arguments)
 {
-    pid_t child = fork();
-    if (child == 0) {
-        bench_run("dtdb convert %s 2>/dev/null", arguments);
-        struct rusage used;
-        getrusage(RUSAGE_CHILDREN, &used);
-        bench_ratio(what, (double)used.ru_maxrss / 1024, 4.0 * SIDE * SIDE / 0x1p20, "MB", 2);
-        _exit(0);
-    }
-    int status;
-    if (child < 0 || waitpid(child, &status, 0) != child || status != 0)
-        exit(1);
+    bench_cost cost = bench_weigh("dtdb convert %s 2>/dev/null", arguments);
+    bench_ratio(what, cost.peak_mb, sizeof(float) * SIDE * SIDE / 1e6, "MB", 2);
 }
 
 static void convert(const char *size, const char *kind)
@@ -164,7 +151,7 @@ static void make_inputs(const char *size, uint32_t side)
 int main(void)
 {
     bench_begin("Terrain files of 4096 by 4096 posts");
-    if (system("command -v gdal_translate >/dev/null") != 0) {
+    if (!bench_succeeds("command -v gdal_translate")) {
         puts("  GDAL is absent; install gdal-bin");
         return 0;
     }

@@ -1,10 +1,7 @@
 /* A flood through the services: a valley 250 m wide and 1 km long, all of it moving, on a terrain
  * 1 km square at 1 m, with a second site linked. */
 #include "support/bench.h"
-
-#include "util/file.h"
-#include "util/json_reader.h"
-#include "util/os_udp.h"
+#include "support/sites.h"
 
 #include <dt/fluid.h>
 #include <dt/raster.h>
@@ -41,32 +38,13 @@ static void write_grid(const char *path, double (*value)(double x, double y))
     dtdb_raster_free(&raster);
 }
 
-/* The port after it is free too. */
-static int spare_port(void)
-{
-    for (;;) {
-        dt_udp udp, next;
-        bench_must(
-            dt_udp_open(&udp, &(dt_udp_options){.local = {DT_HOST_LOOPBACK, 0}}, &bench_error));
-        dt_address after = {DT_HOST_LOOPBACK, (uint16_t)(udp.local.port + 1)};
-        bool has_room =
-            after.port && dt_udp_open(&next, &(dt_udp_options){.local = after}, NULL) == DT_OK;
-        dt_udp_close(&udp);
-        if (has_room) {
-            dt_udp_close(&next);
-            return after.port - 1;
-        }
-    }
-}
-
 typedef struct reading {
     double wall_s, water_s, model_cpu_s, service_cpu_s, bytes;
 } reading;
 
-static double cpu_of(const dt_json *status, const char *program)
+static double cpu_of(const char *pid_path)
 {
-    const dt_json *process = dt_json_member(dt_json_member(status, "processes"), program);
-    return bench_cpu_seconds((pid_t)dt_json_number(dt_json_member(process, "pid"), 0));
+    return bench_cpu_seconds((pid_t)bench_site_status("a", pid_path));
 }
 
 /* A spring of 1 m3/s is the water's clock. It is read just as the balance is written. */
@@ -80,25 +58,15 @@ static reading take_reading(const dtdb *water)
         dt_fluid_balance_get(water, &now);
     } while (now.added_m3 == before.added_m3 && dt_clock_ns() < deadline_ns);
     reading r = {(double)dt_clock_ns() / 1e9, .water_s = now.added_m3};
-
-    bench_run("dtctl status a --json >status.json");
-    dt_buffer text = {0};
-    dt_json_document status;
-    bench_must(dt_file_read("status.json", SIZE_MAX, &text, &bench_error));
-    bench_must(dt_json_parse(&status, (char *)text.data, text.size, "status", &bench_error));
-    r.model_cpu_s = cpu_of(status.root, "fluidDTR");
-    r.service_cpu_s = cpu_of(status.root, "fluidServ");
-    const dt_json *traffic = dt_json_member(dt_json_member(status.root, "fluid"), "replication");
-    r.bytes = dt_json_number(dt_json_member(traffic, "bytes_sent"), 0);
-    dt_json_free(&status);
-    dt_buffer_free(&text);
+    r.model_cpu_s = cpu_of("processes/fluidDTR/pid");
+    r.service_cpu_s = cpu_of("processes/fluidServ/pid");
+    r.bytes = bench_site_status("a", "fluid/replication/bytes_sent");
     return r;
 }
 
 static dt_terrain *log_on(const char *site)
 {
-    dt_logon logon = dt_logon_default("bench");
-    logon.site = site;
+    dt_logon logon = bench_logon(site);
     dt_terrain *fluid;
     bench_must(dt_fluid_log_on(&logon, &fluid, &bench_error));
     return fluid;
@@ -126,17 +94,11 @@ int main(void)
     bench_begin("A flood through the services: 1 km square at 1 m");
     write_grid("valley.dtg", bed_m);
     write_grid("depth.dtg", depth_m);
-    int a = spare_port(), b = spare_port(), dis = spare_port();
-    char command[256];
-    snprintf(command, sizeof command, "--dis 127.255.255.255:%d >/dev/null", dis);
-    bench_run(
-        "dtctl init a --terrain valley.dtg --origin 36,-120 --listen %d --link 127.0.0.1:%d %s", a,
-        b, command);
-    bench_run("dtctl init b --like a --listen %d --link 127.0.0.1:%d %s", b, a, command);
+    bench_pair_init("a", "b", "--terrain valley.dtg --origin 36,-120");
     bench_run(
         "printf 'depth_file ../depth.dtg\\nedge_east open\\nsource 10 500 1\\n' >>a/fluid.cfg");
-    bench_afterwards("dtctl down a; dtctl down b");
-    bench_run("dtctl up b --dtr none && dtctl up a --dtr fluid");
+    bench_site_up("b", "none");
+    bench_site_up("a", "fluid");
     dt_terrain *ours = log_on("a"), *theirs = log_on("b");
 
     dt_clock_sleep(WARM_UP_S * DT_SECOND);

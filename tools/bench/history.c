@@ -42,10 +42,9 @@ static dt_point anywhere(exercise *e)
 
 static exercise begin_exercise(const char *folder, const char *history_bytes)
 {
-    bench_run("dtctl init %s --flat %dx%d --dis 127.255.255.255:%d >/dev/null", folder, SIDE_M,
-              SIDE_M, bench_free_port());
+    bench_site_init(folder, "--flat %dx%d", SIDE_M, SIDE_M);
     bench_run("dtctl config %s/tserv.cfg historyBytes %s", folder, history_bytes);
-    exercise e = {bench_site_up(folder), .random = 1};
+    exercise e = {bench_terrain_up(folder), .random = 1};
     const dtdb *ground = dt_terrain_ground(e.terrain);
     bench_must(dtdb_layer_find(ground, "loose", &e.loose, &bench_error));
     bench_must(dtdb_layer_find(ground, "compaction", &e.compaction, &bench_error));
@@ -64,10 +63,7 @@ static dtdb_window window_around(dt_point at)
 
 static void dig(exercise *e)
 {
-    e->crater = anywhere(e);
-    dt_write write = {dt_random(&e->random), .cause = "Mk 82 (2.9.225.2.73.0.0) by 1:3001:70"};
-    bench_must(dt_terrain_write(e->terrain, bench_crater(dt_terrain_ground(e->terrain), e->crater),
-                                &write, &bench_error));
+    e->crater = bench_dig(e->terrain, (dt_rect){10, 10, SIDE_M - 10, SIDE_M - 10}, &e->random);
 }
 
 /* The last crater's wall slides, roughly, towards its floor. */
@@ -135,7 +131,7 @@ static void change(exercise *e, int count)
 
 static double daemon_cpu_us(const exercise *e)
 {
-    return 1e6 * bench_cpu_seconds((pid_t)bench_status_number(e->terrain, NULL, "pid"));
+    return 1e6 * bench_cpu_seconds((pid_t)bench_status(dt_terrain_client(e->terrain), "pid"));
 }
 
 static void measure_writing(exercise *kept)
@@ -159,16 +155,9 @@ typedef struct moment {
     uint64_t digest;
 } moment;
 
-static uint64_t digest_of(const dtdb *ground)
-{
-    uint64_t digest;
-    bench_must(dtdb_digest(ground, DTDB_WHOLE_GROUND, &digest, &bench_error));
-    return digest;
-}
-
 static double ms_since(int64_t start_ns)
 {
-    return (double)(dt_clock_ns() - start_ns) / DT_MS;
+    return 1000 * bench_seconds_since(start_ns);
 }
 
 static void count_area(void *count, const dt_hey_you *area)
@@ -188,8 +177,8 @@ static double time_move(dt_past *past, int64_t time_us)
 static double time_visit(dt_past *past, const moment *then)
 {
     double ms = time_move(past, then->time_us);
-    if (digest_of(dt_past_ground(past)) != then->digest)
-        bench_must(dt_fail(&bench_error, DT_DAMAGED, "a past ground is not what the site had"));
+    bench_require(bench_digest(dt_past_ground(past)) == then->digest,
+                  "a past ground is not what the site had");
     return ms;
 }
 
@@ -202,8 +191,7 @@ static void measure_moves(const dtdb *ground, const moment *moments)
     bench_must(dt_past_open(history, dtdb_describe(ground), &past, &bench_error));
     double open_ms = ms_since(start_ns);
     dt_history_span span = dt_history_span_now(history);
-    if (span.entry_count != CHANGES)
-        bench_must(dt_fail(&bench_error, DT_DAMAGED, "the history lacks some of the changes"));
+    bench_require(span.entry_count == CHANGES, "the history lacks some of the changes");
     bench_figure("opening it, and going to its end", open_ms + time_visit(past, &moments[MOMENTS]),
                  "ms", 1000);
     bench_figure("  back to its start", time_visit(past, &moments[0]), "ms", 1000);
@@ -232,13 +220,14 @@ int main(void)
     bench_begin("A history of 100,000 craters, slumps and ruts");
     exercise kept = begin_exercise("kept", "536870912");
     const dtdb *ground = dt_terrain_ground(kept.terrain);
-    moment moments[MOMENTS + 1] = {{dt_clock_wall_ns() / DT_US, digest_of(ground)}};
+    moment moments[MOMENTS + 1] = {{dt_clock_wall_ns() / DT_US, bench_digest(ground)}};
     measure_writing(&kept);
     for (int i = 1, first = kept.changes; i <= MOMENTS; i++) {
         change(&kept, first + (CHANGES - first) * i / MOMENTS - kept.changes);
-        moments[i] = (moment){dt_clock_wall_ns() / DT_US, digest_of(ground)};
+        moments[i] = (moment){dt_clock_wall_ns() / DT_US, bench_digest(ground)};
     }
-    bench_figure("its size", bench_status_number(kept.terrain, "history", "bytes") / 1e6, "MB", 0);
+    bench_figure("its size", bench_status(dt_terrain_client(kept.terrain), "history/bytes") / 1e6,
+                 "MB", 0);
     bench_figure("  the tiles of the ground at its end", dtdb_usage_now(ground).tiles / 1e3,
                  "thousand", 0);
     measure_moves(ground, moments);

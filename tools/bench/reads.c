@@ -1,8 +1,9 @@
 /* A client's direct reads of a site, beside plain bilinear reads of a private array at the same
  * places. */
 #include "support/bench.h"
+#include "support/sites.h"
+
 #include "util/hash.h"
-#include "util/os_udp.h"
 #include "util/rect.h"
 
 #include <dt/raster.h>
@@ -155,23 +156,9 @@ static array array_of(const dtdb_raster *ground)
 
 static dt_terrain *open_site(const dtdb_raster *base)
 {
-    dt_udp probe;
-    bench_must(
-        dt_udp_open(&probe, &(dt_udp_options){.local = {DT_HOST_LOOPBACK, 0}}, &bench_error));
-    int free_port = probe.local.port;
-    dt_udp_close(&probe);
     bench_must(dtdb_raster_write(base, "base.dtg", NULL, NULL, &bench_error));
-    bench_run(
-        "dtctl init site --terrain base.dtg --origin 46,15 --dis 127.255.255.255:%d >/dev/null",
-        free_port);
-    bench_afterwards("dtctl down site");
-    bench_run("dtctl up site --dtr none");
-
-    dt_logon logon = dt_logon_default("bench");
-    logon.site = "site";
-    dt_terrain *terrain;
-    bench_must(dt_terrain_log_on(&logon, &terrain, &bench_error));
-    return terrain;
+    bench_site_init("site", "--terrain base.dtg --origin 46,15");
+    return bench_terrain_up("site");
 }
 
 /* Adds the offsets to the changed square, and replaces them with the heights that result. */
@@ -205,8 +192,13 @@ int main(void)
     race_points(&t, "unchanged ground, along a path", "unchanged ground, at random", unchanged, 2);
     t.plain = array_of(&square);
     race_points(&t, "changed ground, along a path", "changed ground, at random", changed, 3);
-    /* Here the plain array may fit in a cache that the base and the tiles together do not. */
-    race_at_random(&t, "changed ground, at random within 300 m", dt_rect_grown(changed, -100), 3);
+    /* In some of these the plain array fits a cache that the base and the tiles together do not. */
+    static const int sides_m[] = {420, 300, 240, 120, 60};
+    for (size_t i = 0; i < DT_COUNT(sides_m); i++) {
+        char what[64];
+        snprintf(what, sizeof what, "changed ground, at random within %d m", sides_m[i]);
+        race_at_random(&t, what, dt_rect_grown(changed, (sides_m[i] - 500) / 2.0), 3);
+    }
     race_areas(&t, "257 by 257 over 64 m, upright", "257 by 257 over 64 m, any quadrilateral", 64);
     race_areas(&t, "257 by 257 over 490 m, upright", "257 by 257 over 490 m, any quadrilateral",
                490);

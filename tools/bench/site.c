@@ -4,7 +4,6 @@
 #include "support/sites.h"
 
 #include "util/bytes.h"
-#include "util/file.h"
 #include "util/hash.h"
 #include "util/os_udp.h"
 
@@ -16,36 +15,22 @@
 #include <stdlib.h>
 
 #define PDU_BYTES 104
-#define MEGABYTE 1e6
 
 typedef struct site {
-    const char *folder;
+    bench_site processes;
     dt_address dis;
     dt_udp sender;
     dt_terrain *terrain;
     dt_frame *frame;
-    pid_t pids[BENCH_MAX_PIDS];
-    size_t pid_count;
 } site;
 
 static site open_site(const char *folder, const char *ground)
 {
-    site s = {.folder = folder};
+    int port = bench_site_init(folder, "%s --origin 36,-120", ground);
+    site s = {bench_site_up(folder, NULL), {DT_HOST_LOOPBACK_BROADCAST, (uint16_t)port}};
     const dt_udp_options any_port = {.local = {DT_HOST_LOOPBACK, 0}, .broadcast = true};
-    dt_udp probe;
     bench_must(dt_udp_open(&s.sender, &any_port, &bench_error));
-    bench_must(dt_udp_open(&probe, &any_port, &bench_error));
-    s.dis = (dt_address){DT_HOST_LOOPBACK_BROADCAST, probe.local.port};
-    dt_udp_close(&probe);
-    bench_run("dtctl init %s %s --origin 36,-120 --dis 127.255.255.255:%d >/dev/null", folder,
-              ground, s.dis.port);
-    bench_afterwards("dtctl down %s", folder);
-    bench_run("dtctl up %s", folder);
-    s.pid_count = bench_site_pids(folder, s.pids);
-
-    dt_logon logon = dt_logon_default("bench");
-    logon.site = folder;
-    bench_must(dt_terrain_log_on(&logon, &s.terrain, &bench_error));
+    s.terrain = bench_log_on(folder);
     bench_must(dt_terrain_subscribe(s.terrain, true, &bench_error));
     const dtdb_spec *spec = dtdb_describe(dt_terrain_ground(s.terrain));
     const dt_frame_spec frame = {.extent = spec->extent, .placement = spec->placement};
@@ -58,7 +43,7 @@ static void close_site(site *s)
     dt_frame_close(s->frame);
     dt_terrain_log_off(s->terrain);
     dt_udp_close(&s->sender);
-    bench_run("dtctl down %s", s->folder);
+    bench_site_down(&s->processes);
 }
 
 /* Sends a 155 mm round's ground impact, and sleeps on hey-yous until its crater can be read.
@@ -72,19 +57,16 @@ static double time_crater(const site *s, dt_point at)
     dt_store_be64(pdu + 56, dt_double_bits(place.y));
     dt_store_be64(pdu + 64, dt_double_bits(place.z));
     const dtdb *ground = dt_terrain_ground(s->terrain);
-    dt_client *client = dt_terrain_client(s->terrain);
     float before_m, now_m;
     bench_must(dtdb_point(ground, DTDB_ELEVATION, at.x, at.y, &before_m));
 
     int64_t start_ns = dt_clock_ns();
     bench_must(dt_udp_send(&s->sender, s->dis, pdu, sizeof pdu, &bench_error));
     do {
-        bench_must(dt_client_wait(&client, 1, 10000, &bench_error));
-        for (dt_hey_you news; dt_terrain_hey_you(s->terrain, &news, NULL) == DT_OK;)
-            continue;
+        bench_await_news(s->terrain);
         bench_must(dtdb_point(ground, DTDB_ELEVATION, at.x, at.y, &now_m));
     } while (now_m > before_m - 0.2);
-    return (double)(dt_clock_ns() - start_ns) / DT_US;
+    return 1e6 * bench_seconds_since(start_ns);
 }
 
 static void measure_latency(const site *s)
@@ -110,37 +92,14 @@ static void measure_latency(const site *s)
                 bench_median(craters, SAMPLES), bench_median(trips, SAMPLES), "us", 20);
 }
 
-static double cpu_seconds(const site *s)
-{
-    double total = 0;
-    for (size_t i = 0; i < s->pid_count; i++)
-        total += bench_cpu_seconds(s->pids[i]);
-    return total;
-}
-
 static void measure_quiet_time(const site *s, const char *what, double target)
 {
-    double before_s = cpu_seconds(s);
+    double before_s = bench_site_cpu_seconds(&s->processes);
     int64_t start_ns = dt_clock_ns();
     dt_clock_sleep(5 * DT_SECOND);
-    double elapsed_s = (double)(dt_clock_ns() - start_ns) / DT_SECOND;
-    bench_figure(what, 100 * (cpu_seconds(s) - before_s) / elapsed_s, "% of a core", target);
-}
-
-/* Adds up a line, which is in kB, of a file under each process in Linux's /proc. */
-static double megabytes_in(const site *s, const char *file, const char *label)
-{
-    double total = 0;
-    for (size_t i = 0; i < s->pid_count; i++) {
-        char path[64];
-        snprintf(path, sizeof path, "/proc/%ld/%s", (long)s->pids[i], file);
-        dt_buffer text = {0};
-        bench_must(dt_file_read(path, SIZE_MAX, &text, &bench_error));
-        const char *line = strstr((char *)text.data, label);
-        total += line ? strtod(line + strlen(label), NULL) * 1024 / MEGABYTE : NAN;
-        dt_buffer_free(&text);
-    }
-    return total;
+    double elapsed_s = bench_seconds_since(start_ns);
+    bench_figure(what, 100 * (bench_site_cpu_seconds(&s->processes) - before_s) / elapsed_s,
+                 "% of a core", target);
 }
 
 static void measure_memory(void)
@@ -157,7 +116,7 @@ static void measure_memory(void)
         base.posts[i] = 500 + 100 * sinf((float)i / 5e5F) + (float)(i % 7);
     bench_must(dtdb_raster_write(&base, "base.dtg", NULL, NULL, &bench_error));
     dtdb_raster_free(&base);
-    double base_mb = (double)SIDE * SIDE * sizeof(float) / MEGABYTE;
+    double base_mb = (double)SIDE * SIDE * sizeof(float) / 1e6;
 
     site s = open_site("large", "--terrain base.dtg");
     uint64_t random = 2;
@@ -169,9 +128,9 @@ static void measure_memory(void)
     s.terrain = NULL;
     bench_figure("100 km of 30 m posts: the base", base_mb, "MB", 0);
     bench_figure("  with 1,000 craters, all processes take more by",
-                 megabytes_in(&s, "smaps_rollup", "\nPss:") - base_mb, "MB", 64);
+                 bench_site_megabytes(&s.processes, "smaps_rollup", "Pss") - base_mb, "MB", 64);
     bench_figure("  the sum of each one's peak is more by",
-                 megabytes_in(&s, "status", "\nVmHWM:") - base_mb, "MB", 0);
+                 bench_site_megabytes(&s.processes, "status", "VmHWM") - base_mb, "MB", 0);
     close_site(&s);
 }
 

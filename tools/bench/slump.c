@@ -70,10 +70,9 @@ int main(void)
     double small_ms = milliseconds(&ours, SIDE / 8, settle, 5);
     double ours_ms = milliseconds(&ours, SIDE, settle, 5);
     double plain_ms = milliseconds(&plain, SIDE, settle_plainly, 1);
-    if (memcmp(ours.grid.heights, plain.grid.heights, sizeof(int32_t) * SIDE * SIDE) != 0)
-        bench_must(dt_fail(&bench_error, DT_INVALID, "the two piles differ"));
-    bench_ratio("on 1024 by 1024, against a plain sweep", ours_ms, plain_ms, "ms", 1.0 / 20);
-    bench_figure("which is faster by", plain_ms / ours_ms, "times", 0);
+    bench_require(memcmp(ours.grid.heights, plain.grid.heights, sizeof(int32_t) * SIDE * SIDE) == 0,
+                  "the two piles differ");
+    bench_at_least("on 1024 by 1024, as fast as a plain sweep", plain_ms / ours_ms, "times", 20);
     bench_ratio("on 1024 by 1024, against 128 by 128", ours_ms, small_ms, "ms", 0);
     free(ours.grid.heights);
     free(plain.grid.heights);

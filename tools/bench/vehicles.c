@@ -1,10 +1,8 @@
 /* Many vehicles on whole sites: what their ruts cost, and what watching mines costs. */
 #include "support/bench.h"
+#include "support/sites.h"
 
-#include "util/file.h"
 #include "util/hash.h"
-#include "util/json_reader.h"
-#include "util/os_udp.h"
 #include "util/placement.h"
 
 #include <dt/entity.h>
@@ -12,60 +10,17 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #define SPEED_MPS 10.0
 #define WARM_UP_S 3.0
 #define MEASURED_S 8.0
 #define MAX_PROGRAMS 8
 
-/* ---- Sites ---- */
-
-/* A number in `dtctl status --json`, by a path of members; in an array, by an element's name. */
-#define STATUS(site, ...) status_number(site, (const char *[]){__VA_ARGS__, NULL})
-
-static double status_number(const char *site, const char *const *path)
-{
-    bench_run("dtctl status %s --json >status.json", site);
-    dt_buffer text = {0};
-    dt_json_document report;
-    bench_must(dt_file_read("status.json", SIZE_MAX, &text, &bench_error));
-    bench_must(dt_json_parse(&report, (char *)text.data, text.size, "status", &bench_error));
-    const dt_json *value = report.root;
-    for (; value && *path; path++) {
-        const dt_json *parent = value;
-        value = dt_json_member(parent, *path);
-        DT_JSON_EACH (element, parent)
-            if (strcmp(dt_json_text(dt_json_member(element, "name"), ""), *path) == 0)
-                value = element;
-    }
-    double number = dt_json_number(value, 0);
-    dt_json_free(&report);
-    dt_buffer_free(&text);
-    return number;
-}
-
-static int unused_port(void)
-{
-    dt_udp probe;
-    bench_must(
-        dt_udp_open(&probe, &(dt_udp_options){.local = {DT_HOST_LOOPBACK, 0}}, &bench_error));
-    int port = probe.local.port;
-    dt_udp_close(&probe);
-    return port;
-}
-
-static double resident_bytes(pid_t pid)
+static pid_t pid_of(const char *site, const char *program)
 {
     char path[64];
-    dt_buffer text = {0};
-    snprintf(path, sizeof path, "/proc/%ld/statm", (long)pid);
-    char *rest = NULL;
-    if (dt_file_read(path, 4096, &text, NULL) == DT_OK)
-        rest = strchr((char *)text.data, ' ');
-    double pages = rest ? strtod(rest, NULL) : NAN;
-    dt_buffer_free(&text);
-    return pages * (double)sysconf(_SC_PAGESIZE);
+    snprintf(path, sizeof path, "processes/%s/pid", program);
+    return (pid_t)bench_site_status(site, path);
 }
 
 /* ---- Traffic ---- */
@@ -83,12 +38,11 @@ static traffic start_traffic(int dis_port, double side_m, size_t count)
 {
     bench_run("rm -rf sim && dtctl init sim --flat %.0fx%.0f --dis 127.255.255.255:%d >/dev/null",
               side_m, side_m, dis_port);
-    bench_run("dtctl up sim --dtr none");
+    bench_site_up("sim", "none");
     traffic t = {.tanks = calloc(count, sizeof *t.tanks), .count = count};
     if (!t.tanks)
         abort();
-    dt_logon logon = dt_logon_default("bench");
-    logon.site = "sim";
+    dt_logon logon = bench_logon("sim");
     bench_must(dt_entities_log_on(&logon, &t.entities, &bench_error));
     uint64_t random = 1;
     for (dt_entity *tank = t.tanks; tank < t.tanks + count; tank++) {
@@ -132,12 +86,12 @@ static void measure_cores(traffic *t, const char *site, const char *const *names
     pid_t pids[MAX_PROGRAMS];
     double used[MAX_PROGRAMS], all = 0;
     for (size_t i = 0; i < count; i++)
-        pids[i] = (pid_t)STATUS(site, "processes", names[i], "pid");
+        pids[i] = pid_of(site, names[i]);
     int64_t start_ns = dt_clock_ns();
     for (size_t i = 0; i < count; i++)
         used[i] = bench_cpu_seconds(pids[i]);
     drive(t, MEASURED_S);
-    double seconds = (double)(dt_clock_ns() - start_ns) / 1e9;
+    double seconds = bench_seconds_since(start_ns);
     for (size_t i = 0; i < count; i++) {
         used[i] = 100 * (bench_cpu_seconds(pids[i]) - used[i]) / seconds;
         all += used[i];
@@ -158,16 +112,11 @@ static void ruts(void)
         TANKS = 500,
         SIDE_M = 5000
     };
-    int dis = unused_port(), here = unused_port(), there = unused_port();
-    bench_run("dtctl init ruts --flat %dx%d --detail 0.25 --dis 127.255.255.255:%d --listen %d "
-              "--link 127.0.0.1:%d >/dev/null",
-              SIDE_M, SIDE_M, dis, here, there);
-    bench_run("dtctl init peer --like ruts --dis 127.255.255.255:%d --listen %d "
-              "--link 127.0.0.1:%d >/dev/null",
-              unused_port(), there, here);
-    bench_run("dtctl up ruts --dtr track && dtctl up peer --dtr none");
-    pid_t service = (pid_t)STATUS("ruts", "processes", "terrainServ", "pid");
-    double empty_bytes = resident_bytes(service);
+    int dis = bench_pair_init("ruts", "peer", "--flat 5000x5000 --detail 0.25");
+    bench_site_up("ruts", "track");
+    bench_site_up("peer", "none");
+    pid_t service = pid_of("ruts", "terrainServ");
+    double empty_mb = bench_megabytes(service, "status", "VmRSS");
 
     traffic t = start_traffic(dis, SIDE_M, TANKS);
     int64_t start_ns = t.moved_ns;
@@ -175,27 +124,26 @@ static void ruts(void)
     const char *const names[] = {"trackDTR", "terrainServ", "entityServ"};
     measure_cores(&t, "ruts", names, DT_COUNT(names), "500 tanks rut at 10 m/s, with a linked site",
                   50);
-    double driven_km = TANKS * SPEED_MPS * (double)(dt_clock_ns() - start_ns) / 1e12;
+    double driven_km = TANKS * SPEED_MPS * bench_seconds_since(start_ns) / 1e3;
     stop_traffic(&t);
     dt_clock_sleep(DT_SECOND);
 
-    double km = STATUS("ruts", "terrain", "clients", "trackDTR", "counters", "metres driven") / 1e3;
+    double km = bench_site_status("ruts", "terrain/clients/trackDTR/counters/metres driven") / 1e3;
     bench_figure("of their paths, left without ruts", fmax(0, 100 * (1 - km / driven_km)), "%", 3);
     bench_figure("a kilometre of both ruts: tiles, of three layers",
-                 STATUS("ruts", "terrain", "ground", "tiles") / km, "", 0);
+                 bench_site_status("ruts", "terrain/ground/tiles") / km, "", 0);
     bench_figure("    in terrainServ's memory, shared and its own",
-                 (resident_bytes(service) - empty_bytes) / km / 1e3, "kB", 0);
+                 1e3 * (bench_megabytes(service, "status", "VmRSS") - empty_mb) / km, "kB", 0);
     bench_figure("    on the wire, to one linked site",
-                 STATUS("ruts", "terrain", "replication", "bytes_sent") / km / 1e3, "kB", 0);
+                 bench_site_status("ruts", "terrain/replication/bytes_sent") / km / 1e3, "kB", 0);
     bench_run("dtctl down ruts && dtctl down peer");
 }
 
 /* soilDTR looks at each rut, and thermalDTR cools it. */
 static void ruts_among_all(void)
 {
-    int dis = unused_port();
-    bench_run("dtctl init all --flat 5000x5000 --dis 127.255.255.255:%d >/dev/null", dis);
-    bench_run("dtctl up all");
+    int dis = bench_site_init("all", "--flat 5000x5000");
+    bench_site_up("all", NULL);
     traffic t = start_traffic(dis, 5000, 500);
     drive(&t, WARM_UP_S);
     const char *const names[] = {"trackDTR",     "soilDTR",     "thermalDTR",
@@ -212,10 +160,8 @@ static void mines(void)
         SIDE_M = 20000,
         FIELDS = 20
     };
-    int dis = unused_port();
-    bench_run("dtctl init mines --flat %dx%d --dis 127.255.255.255:%d >/dev/null", SIDE_M, SIDE_M,
-              dis);
-    bench_run("dtctl up mines --dtr minefield");
+    int dis = bench_site_init("mines", "--flat %dx%d", SIDE_M, SIDE_M);
+    bench_site_up("mines", "minefield");
     for (int field = 0; field < FIELDS; field++)
         bench_run("dtctl mines mines scatter --rect 0,%d,%d,%d --count 5000 --seed %d >/dev/null",
                   1000 * field + 400, SIDE_M, 1000 * field + 600, field);
@@ -226,7 +172,7 @@ static void mines(void)
     measure_cores(&t, "mines", names, DT_COUNT(names), "100,000 mines against 5,000 tanks", 5);
     stop_traffic(&t);
     bench_figure("mines that went off in all",
-                 STATUS("mines", "terrain", "clients", "minefieldDTR", "counters", "mines set off"),
+                 bench_site_status("mines", "terrain/clients/minefieldDTR/counters/mines set off"),
                  "", 0);
     bench_run("dtctl down mines");
 }
@@ -234,9 +180,6 @@ static void mines(void)
 int main(void)
 {
     bench_begin("Vehicles");
-    bench_afterwards(
-        "for site in sim ruts peer all mines; do [ ! -d $site ] || dtctl down $site; done "
-        ">/dev/null 2>&1");
     ruts();
     ruts_among_all();
     mines();

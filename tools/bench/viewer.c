@@ -23,12 +23,6 @@ enum {
     WATER = 6
 };
 
-static void must(bool holds, const char *what)
-{
-    if (!holds)
-        bench_must(dt_fail(&bench_error, DT_INVALID, "%s", what));
-}
-
 static const char *first_line_of(const char *path)
 {
     static dt_buffer text;
@@ -37,7 +31,7 @@ static const char *first_line_of(const char *path)
         if (dt_file_read(path, 4096, &text, NULL) == DT_OK && strchr((char *)text.data, '\n'))
             return (const char *)text.data;
     }
-    must(false, "a program did not start");
+    bench_require(false, "a program did not start");
     return "";
 }
 
@@ -54,7 +48,8 @@ static pid_t start(const char *name, const char *command)
  * always draws and of the heat. Returns the id of the finest height patch north-east of there. */
 static size_t open_page(browser *b, const browser_address *address)
 {
-    must(browser_open(b, address) && *browser_await(b, "'say':'ground'"), "dtvis does not answer");
+    bench_require(browser_open(b, address) && *browser_await(b, "'say':'ground'"),
+                  "dtvis does not answer");
     const int fields[] = {ELEVATION, CHANGE, WATER, TEMPERATURE};
     size_t watched = 0;
     for (int level = 0; level < LEVELS; level++) {
@@ -69,7 +64,7 @@ static size_t open_page(browser *b, const browser_address *address)
     }
     browser_say(b, "{'say':'look','x':%d,'y':%d}", MIDDLE_M, MIDDLE_M);
     while (b->ready_count < b->patch_count)
-        must(browser_listen(b, 10000), "the patches did not come");
+        bench_require(browser_listen(b, 10000), "the patches did not come");
     return watched;
 }
 
@@ -99,8 +94,8 @@ static void time_changes(const char *what, dt_terrain *terrain, browser *b, size
         int64_t start_ns = dt_clock_ns();
         bench_must(dt_terrain_write(terrain, &(dtdb_update){&patch, 1}, NULL, &bench_error));
         while (*post == before)
-            must(browser_listen(b, 10000), "a change did not come");
-        taken_ms[i] = (double)(dt_clock_ns() - start_ns) / DT_MS;
+            bench_require(browser_listen(b, 10000), "a change did not come");
+        taken_ms[i] = 1000 * bench_seconds_since(start_ns);
     }
     bench_figure(what, bench_median(taken_ms, CHANGES), "ms", 100);
     bench_figure("  the slowest", taken_ms[CHANGES - 1], "ms", 100);
@@ -135,8 +130,8 @@ static void measure_crowd(pid_t dtvis, const browser_address *address)
              MIDDLE_M - 5000 + 200, MIDDLE_M, ENTITIES);
     start("entities", command);
     watch(dtvis, pages, VIEWERS, 2);
-    must(pages[0].roster.size > 4 && dt_load_be32(pages[0].roster.data) == ENTITIES,
-         "the entities did not come");
+    bench_require(pages[0].roster.size > 4 && dt_load_be32(pages[0].roster.data) == ENTITIES,
+                  "the entities did not come");
     bench_figure("ten viewers of 5,000 moving entities", watch(dtvis, pages, VIEWERS, 5), "cores",
                  0.5);
     bench_figure("  frames of them that each got in a second", (double)pages[0].frames / 5, "", 0);
@@ -155,14 +150,13 @@ int main(void)
 {
     bench_begin("The viewer's server, on 12 km of rough ground with detail at 0.25 m");
     bench_run("dtdb fractal --size %dx%d --spacing 30 hills.dtg >/dev/null 2>&1", SIDE_M, SIDE_M);
-    bench_run(
-        "dtctl init s --terrain hills.dtg --origin 35,-117 --dis 127.255.255.255:%d >/dev/null",
-        bench_free_port());
-    dt_terrain *terrain = bench_site_up("s");
+    bench_site_init("s", "--terrain hills.dtg --origin 35,-117");
+    dt_terrain *terrain = bench_terrain_up("s");
     bench_run("dtctl dtr s start crater >/dev/null && dtctl dtr s start soil >/dev/null");
     pid_t dtvis = start("dtvis", "dtvis --site s");
     browser_address address;
-    must(browser_address_parse(first_line_of("dtvis.out"), &address), "dtvis gave no address");
+    bench_require(browser_address_parse(first_line_of("dtvis.out"), &address),
+                  "dtvis gave no address");
 
     browser page;
     size_t watched = open_page(&page, &address);

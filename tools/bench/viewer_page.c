@@ -20,11 +20,8 @@ static const struct {
 
 static bool has_browser(void)
 {
-    FILE *found = popen("{ command -v node && command -v \"${CHROMIUM:-chromium}\" && "
-                        "cd \"$DT_SOURCE/tests/interop/node_modules/playwright-core\"; } "
-                        ">/dev/null 2>&1",
-                        "r");
-    return found && pclose(found) == 0;
+    return bench_succeeds("command -v node && command -v \"${CHROMIUM:-chromium}\" && "
+                          "cd \"$DT_SOURCE/tests/interop/node_modules/playwright-core\"");
 }
 
 int main(void)

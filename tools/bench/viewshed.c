@@ -3,9 +3,6 @@
 
 #include <dt/analysis.h>
 
-#include <stdio.h>
-#include <stdlib.h>
-
 #define SIDE 4096
 #define EYE_X 569000
 #define EYE_Y 5150000
@@ -59,7 +56,7 @@ static void compare_results(void)
 int main(void)
 {
     bench_begin("Viewshed of 4096 by 4096 posts, from GeoTIFF to GeoTIFF");
-    if (system("command -v gdal_viewshed >/dev/null") != 0) {
+    if (!bench_succeeds("command -v gdal_viewshed")) {
         puts("  gdal_viewshed is absent; install gdal-bin");
         return 0;
     }

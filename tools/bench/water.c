@@ -9,7 +9,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -24,19 +23,6 @@ enum {
 #define OPERATIONS_A_CELL 426
 
 static float depths[CELLS];
-
-static double cpu_seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
-static void print_at_least(const char *what, double times, double target)
-{
-    printf("  %-52s %9.4g times  (at least %g: %s)\n", what, times, target,
-           times >= target ? "met" : "MISSED");
-}
 
 /* ---- Scenes ---- */
 
@@ -85,11 +71,10 @@ static timing run(scene *self)
         depths[cell] = self->sea || radius_of(cell) <= 64 ? 2 : 0.5F;
     bench_must(dt_water_write(water, all, depths, NULL, NULL, &bench_error));
 
-    double cpu_s = cpu_seconds();
+    double cpu_s = bench_cpu_seconds(0);
     int64_t began_ns = dt_clock_ns();
     dt_water_advance(water, 10, 0);
-    timing took = {.cpu_s = cpu_seconds() - cpu_s,
-                   .wall_s = 1e-9 * (double)(dt_clock_ns() - began_ns)};
+    timing took = {.cpu_s = bench_cpu_seconds(0) - cpu_s, .wall_s = bench_seconds_since(began_ns)};
     took.balance = dt_water_measure(water);
     dt_water_read(water, all, depths, NULL, NULL);
     dt_water_free(water);
@@ -145,24 +130,21 @@ static double error_mm(double radius_m, double depth_m)
     return 1000 * fabs(depth_m - exact[i] - (exact[i + 1] - exact[i]) * (place - (double)i));
 }
 
-static bool run_anuga(void)
+static void run_anuga(void)
 {
-    FILE *found = popen("\"${DT_ANUGA_PYTHON:-python3}\" -c 'import anuga' >/dev/null 2>&1", "r");
-    if (!found || pclose(found) != 0) {
+    if (!bench_succeeds("\"${DT_ANUGA_PYTHON:-python3}\" -c 'import anuga'")) {
         puts("  ANUGA is absent: install conda-forge's anuga, and set DT_ANUGA_PYTHON");
-        return false;
+        return;
     }
     bench_run("\"${DT_ANUGA_PYTHON:-python3}\" \"$DT_SOURCE/tools/bench/support/"
               "anuga_dam_break.py\" anuga.csv >/dev/null");
-    if (!read_profile("anuga.csv", &anuga))
-        return false;
+    bench_require(read_profile("anuga.csv", &anuga), "ANUGA gave no result");
     bench_figure("ANUGA DE0, 262,144 triangles", 1000 * anuga.heading, "ms", 0);
     double mean_mm = 0;
     for (size_t i = 0; i < anuga.count && reference.count > 0; i++)
         mean_mm += error_mm(anuga.radius_m[i], anuga.depth_m[i]) / (double)anuga.count;
     if (reference.count > 0)
         bench_figure("  mean error", mean_mm, "mm", 0);
-    return true;
 }
 
 static void break_dam(const char *what, dt_water_options options, double target)
@@ -175,7 +157,7 @@ static void break_dam(const char *what, dt_water_options options, double target)
     if (reference.count > 0)
         bench_figure("  mean error", mean_mm, "mm", 1.3);
     if (anuga.count > 0)
-        print_at_least("  as fast as ANUGA", anuga.heading / took.cpu_s, target);
+        bench_at_least("  as fast as ANUGA", anuga.heading / took.cpu_s, "times", target);
 }
 
 static void compare_with_anuga(void)
@@ -245,7 +227,8 @@ static void measure_threads(void)
         threaded[turn] = one_s / time_sea(2);
         apart[turn] = 2 * one_s / time_sea_beside_another();
     }
-    print_at_least("two threads against one, by the clock", bench_median(threaded, TURNS), 1.7);
+    bench_at_least("two threads against one, by the clock", bench_median(threaded, TURNS), "times",
+                   1.7);
     bench_figure("  two separate processes against one", bench_median(apart, TURNS), "times", 0);
 }
 

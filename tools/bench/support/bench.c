@@ -1,11 +1,13 @@
 #include "bench.h"
 
 #include "util/bytes.h"
+#include "util/file.h"
 #include "util/log.h"
 
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -19,6 +21,14 @@ void bench_must(dt_status status)
 {
     if (status != DT_OK) {
         dt_log("%s: %s", dt_status_text(status), bench_error.message);
+        exit(1);
+    }
+}
+
+void bench_require(bool holds, const char *complaint)
+{
+    if (!holds) {
+        dt_log("%s", complaint);
         exit(1);
     }
 }
@@ -56,6 +66,44 @@ void bench_run(const char *format, ...)
         bench_must(dt_fail(&bench_error, DT_SYSTEM, "`%s` failed", command));
 }
 
+static double seconds_in(struct timeval time)
+{
+    return (double)time.tv_sec + (double)time.tv_usec / 1e6;
+}
+
+/* A process of its own runs the command, so that its children are that command's alone. */
+bench_cost bench_weigh(const char *format, ...)
+{
+    char command[4096];
+    va_list values;
+    va_start(values, format);
+    vsnprintf(command, sizeof command, format, values);
+    va_end(values);
+
+    struct rusage used;
+    int ends[2];
+    bench_require(pipe(ends) == 0, "cannot make a pipe");
+    pid_t child = fork();
+    if (child == 0) {
+        bench_run("%s", command);
+        getrusage(RUSAGE_CHILDREN, &used);
+        _exit(write(ends[1], &used, sizeof used) != sizeof used);
+    }
+    close(ends[1]);
+    bench_require(read(ends[0], &used, sizeof used) == sizeof used, "the command was not weighed");
+    close(ends[0]);
+    waitpid(child, NULL, 0);
+    return (bench_cost){seconds_in(used.ru_utime) + seconds_in(used.ru_stime),
+                        (double)used.ru_maxrss * 1024 / 1e6};
+}
+
+bool bench_succeeds(const char *command)
+{
+    char quiet[4096];
+    snprintf(quiet, sizeof quiet, "(%s) >/dev/null 2>&1", command);
+    return system(quiet) == 0;
+}
+
 void bench_afterwards(const char *format, ...)
 {
     char command[4096];
@@ -78,11 +126,16 @@ double bench_median(double *samples, size_t count)
     return samples[count / 2];
 }
 
+double bench_seconds_since(int64_t start_ns)
+{
+    return (double)(dt_clock_ns() - start_ns) / DT_SECOND;
+}
+
 static double seconds_of(void (*work)(void *), void *context)
 {
     int64_t start_ns = dt_clock_ns();
     work(context);
-    return (double)(dt_clock_ns() - start_ns) / 1e9;
+    return bench_seconds_since(start_ns);
 }
 
 void bench_pair(void (*ours)(void *), void (*baseline)(void *), void *context, size_t rounds,
@@ -109,6 +162,20 @@ double bench_cpu_seconds(pid_t pid)
     return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
 }
 
+double bench_megabytes(pid_t pid, const char *file, const char *label)
+{
+    char path[64], start[32];
+    snprintf(path, sizeof path, "/proc/%ld/%s", (long)pid, file);
+    snprintf(start, sizeof start, "\n%s:", label);
+    dt_buffer text = {0};
+    bench_must(dt_file_read(path, SIZE_MAX, &text, &bench_error));
+    const char *line = strstr((char *)text.data, start);
+    bench_require(line, "/proc lacks a figure of memory");
+    double kibibytes = strtod(line + strlen(start), NULL);
+    dt_buffer_free(&text);
+    return kibibytes * 1024 / 1e6;
+}
+
 static void print_verdict(double value, double target)
 {
     if (target > 0)
@@ -127,4 +194,10 @@ void bench_figure(const char *what, double value, const char *unit, double targe
 {
     printf("  %-52s %9.4g %s", what, value, unit);
     print_verdict(value, target);
+}
+
+void bench_at_least(const char *what, double value, const char *unit, double target)
+{
+    printf("  %-52s %9.4g %s  (at least %.3g: %s)\n", what, value, unit, target,
+           value >= target ? "met" : "MISSED");
 }

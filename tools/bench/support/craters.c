@@ -2,6 +2,8 @@
 
 #include "bench.h"
 
+#include "util/hash.h"
+
 #include <dt/crater.h>
 
 #include <assert.h>
@@ -34,4 +36,14 @@ const dtdb_update *bench_crater(const dtdb *db, dt_point at)
     bench_must(dtdb_layer_find(db, "loose", &patches[1].layer, &bench_error));
     bench_must(dtdb_layer_find(db, "temperature", &patches[2].layer, &bench_error));
     return &update;
+}
+
+dt_point bench_dig(dt_terrain *terrain, dt_rect area, uint64_t *random)
+{
+    double x = dt_random_between(random, area.x0, area.x1);
+    dt_point at = {x, dt_random_between(random, area.y0, area.y1)};
+    dt_write write = {dt_random(random), .cause = "Mk 82 (2.9.225.2.73.0.0) by 1:3001:70"};
+    bench_must(dt_terrain_write(terrain, bench_crater(dt_terrain_ground(terrain), at), &write,
+                                &bench_error));
+    return at;
 }
