@@ -9,19 +9,20 @@
 # make lint       clang-format, clang-tidy, shellcheck, ESLint, tsc
 # make interop    checks against outside programs and real files; ONLY=word picks scripts
 # make fuzz       libFuzzer on each parser, for FUZZ_SECONDS (300) each; ONLY=word picks targets
+# make promises   adds this release's interface and stored formats to tests/promises
 # make bench      timings beside their baselines; ONLY=word picks programs
 
 DT_CORPUS ?= ../shared/data
 
 VARIANTS := sanitize fallback clang musl aarch64
-.PHONY: test test-programs $(VARIANTS) lint format interop fuzz run-fuzz bench
+.PHONY: test test-programs $(VARIANTS) lint format interop fuzz run-fuzz promises bench
 
 $(foreach file,$(wildcard tools/bench/*.c), \
     $(eval $(call program,bench/$(basename $(notdir $(file))),$(file) \
         $(call sources,tools/bench/support))))
 $(foreach file,$(wildcard tests/interop/*.c), \
     $(eval $(call program,interop/$(basename $(notdir $(file))),$(file))))
-TESTS := $(call sources,tests/support tests/unit tests/sim tests/process tests/fuzz) \
+TESTS := $(call sources,tests/support tests/unit tests/sim tests/process tests/fuzz tests/promises) \
          $(patsubst %,src/clients/dtvis/%.c,guard http posts sha1 websocket) \
          $(patsubst %,src/clients/dtcigi/%.c,answer generator packets scene)
 $(eval $(call program,tests/run,$(filter-out tests/fuzz/driver.c,$(TESTS))))
@@ -68,6 +69,14 @@ fuzz:
 $(BUILD)/tests/fuzz: LDFLAGS += -fsanitize=fuzzer
 run-fuzz: $(BUILD)/bin/terrainServ $(BUILD)/tests/fuzz
 	@$(WITH_PROGRAMS) bash tests/fuzz/run.sh $(ONLY)
+
+# Lines are only ever added to the list, and a version's samples are made once.
+PROMISED := tests/promises/interface.txt
+SAMPLES  := tests/promises/samples/$(VERSION)
+promises: test-programs
+	$(WITH_PROGRAMS) bash tests/promises/interface.sh >$(BUILD)/interface.txt
+	LC_ALL=C sort -u -o $(PROMISED) $(PROMISED) $(BUILD)/interface.txt
+	[ -d $(SAMPLES) ] || DT_KEEP_SAMPLES="$(abspath $(SAMPLES))" $(MAKE) test ONLY=this_release_makes
 
 BENCHMARKS := $(filter $(BUILD)/bench/%,$(PROGRAMS))
 bench: all $(BENCHMARKS)
