@@ -76,6 +76,7 @@ SAMPLES  := tests/promises/samples/$(VERSION)
 promises: test-programs
 	$(WITH_PROGRAMS) bash tests/promises/interface.sh >$(BUILD)/interface.txt
 	LC_ALL=C sort -u -o $(PROMISED) $(PROMISED) $(BUILD)/interface.txt
+	@mkdir -p $(dir $(SAMPLES))
 	[ -d $(SAMPLES) ] || DT_KEEP_SAMPLES="$(abspath $(SAMPLES))" $(MAKE) test ONLY=this_release_makes
 
 BENCHMARKS := $(filter $(BUILD)/bench/%,$(PROGRAMS))
