@@ -26,14 +26,13 @@ extern "C" {
 /* It never changes, so any number of threads may use it. */
 typedef struct dt_blade dt_blade;
 
-/* "straight" and "vee" are built in. Any other name is the path of a DIG_TOOL_CONFIG file: from
- * the folder of the file `beside`, unless that is NULL. */
-dt_status dt_blade_load(const char *name, const char *beside, const dt_observer *observer,
-                        dt_blade **blade, dt_error *error);
+/* "straight" and "vee" are built in. Any other name is the path of a DIG_TOOL_CONFIG file. */
+dt_status dt_blade_load(const char *name, const dt_observer *observer, dt_blade **blade,
+                        dt_error *error);
 void dt_blade_free(dt_blade *blade);
 
-/* Across, from the back of the cutting edge to its front, and up: in metres. */
-dt_vector dt_blade_size(const dt_blade *blade);
+/* Across, from the back of the cutting edge to its front, and up. */
+dt_vector dt_blade_size_m(const dt_blade *blade);
 
 typedef struct dt_blade_pose {
     dt_vector at; /* the middle of the box round its cutting edge, at the lowest point's height */
@@ -68,15 +67,16 @@ typedef struct dt_blade_grid {
     int32_t *heights, *loose; /* as in dt_slump_grid, and neither is NULL */
     const int32_t *base;      /* the heights before anything disturbed them; NULL: 0 */
     const dt_soil *soil;
+    uint64_t reserved[4];
 } dt_blade_grid;
 
-/* Later releases add members at the end. */
 typedef struct dt_blade_work {
-    double draught_kn; /* that it takes to go on from where the push ended */
-    double depth_m;    /* of the edge there, below the firm ground */
-    double load_m3;    /* that lies before the blade */
-    double cut_m3;     /* of firm ground, in this push */
-    uint32_t mines;    /* that a dt_digger moved */
+    double draught_kn;    /* that it takes to go on from where the push ended */
+    double depth_m;       /* of the edge there, below the firm ground */
+    double load_m3;       /* that lies before the blade */
+    double cut_m3;        /* of firm ground, in this push */
+    uint32_t mines;       /* that a dt_digger moved */
+    uint64_t reserved[4];
 } dt_blade_work;
 
 /* Moves the blade in a straight line, of 100 m at most. Only forward motion moves soil, and none
@@ -89,10 +89,10 @@ dt_status dt_blade_push(const dt_blade *blade, const dt_blade_grid *grid, dt_bla
 
 typedef struct dt_digger dt_digger;
 
-/* The blade and the soils must outlast it. */
-dt_status dt_digger_open(const dt_blade *blade, const dt_soils *soils, dt_digger **digger,
-                         dt_error *error);
-void dt_digger_close(dt_digger *digger);
+/* The blade and the soils must outlast it. One thread at a time may use it. */
+dt_status dt_digger_create(const dt_blade *blade, const dt_soils *soils, dt_digger **digger,
+                           dt_error *error);
+void dt_digger_free(dt_digger *digger);
 
 /* dt_blade_push, in one update for each half metre. Mines go with the soil, and stay live. `by` is
  * for the history, and may be all zero. */

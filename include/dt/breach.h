@@ -31,6 +31,7 @@ typedef struct dt_breach {
     double width_m, height_m;
     dt_dis_type munition; /* all zero, like the shooter, for a wall that was undermined */
     dt_dis_id shooter;
+    uint64_t reserved[4];
 } dt_breach;
 
 /* A round heap, which is part of the elevation too. A later heap may lie on an earlier one. */
@@ -39,6 +40,7 @@ typedef struct dt_rubble {
     dt_material material;
     dt_point at;
     double radius_m, volume_m3;
+    uint64_t reserved[4];
 } dt_rubble;
 
 /* Each calls `visit`, in no order, until it returns false: with the dings that meet `rect` and the

@@ -13,17 +13,14 @@ extern "C" {
 #endif
 
 #define DT_BRIDGE_KIND 40     /* of record */
-#define DT_SPAN_LENGTH_M 19.2 /* of an AVLB's bridge; no span is longer */
-#define DT_BRIDGE_MAX_SECTIONS 128
+#define DT_BRIDGE_SPAN_M 19.2 /* of an AVLB's bridge; no span is longer */
 
 typedef enum dt_bridge_type {
     DT_BRIDGE_SPAN = 0,  /* rigid, and borne by its two ends */
     DT_BRIDGE_RIBBON = 1 /* linked floats */
 } dt_bridge_type;
 
-/* In the order of the types, and then NULL. */
-extern const char *const dt_bridge_type_names[];
-
+/* To lay one, start from all zero and set its type and its ends. */
 typedef struct dt_bridge {
     uint64_t key; /* 0 lets dt_bridge_lay choose one */
     dt_bridge_type type;
@@ -34,6 +31,7 @@ typedef struct dt_bridge {
     double width_m;
     uint32_t sections;
     double bank_z[2];
+    uint64_t reserved[4];
 } dt_bridge;
 
 /* Whether it could be laid on the ground as it is now. `water` is NULL where there is none.
@@ -53,9 +51,6 @@ dt_status dt_bridge_get(const dtdb *ground, uint64_t key, dt_bridge *bridge);
 /* Calls `visit` with each bridge whose box meets `rect`, in no order, until it returns false. */
 dt_status dt_bridges_near(const dtdb *ground, dt_rect rect,
                           bool (*visit)(void *context, const dt_bridge *bridge), void *context);
-
-/* Whether the box of any bridge meets `rect`. */
-bool dt_bridges_any(const dtdb *ground, dt_rect rect);
 
 /* The key of a section's solid. Sections count from 0, at ends[0]. */
 uint64_t dt_bridge_section_key(uint64_t bridge_key, uint32_t section);

@@ -2,7 +2,6 @@
 #ifndef DT_CRATER_H
 #define DT_CRATER_H
 
-#include <dt/entity.h>
 #include <dt/place.h>
 
 #include <stdint.h>
@@ -23,44 +22,27 @@ typedef struct dt_crater {
     double depth_m;
     double heat_k;                 /* over the ambient, at the centre */
     double rim_width_m, rim_slope; /* of DT_CRATER_REPORT, whose rim is twice `depth_m` high */
+    uint64_t reserved[4];
 } dt_crater;
 
 /* The crater of a charge that bursts on a soil with that dt_soil.crater_k. */
-dt_crater dt_crater_of_charge(dt_point centre, double tnt_kg, double crater_k);
+dt_crater dt_crater_from_charge(dt_point centre, double tnt_kg, double crater_k);
 
 /* The report's one crater, with the numbers that it gives. */
-dt_crater dt_crater_of_report(dt_point centre);
+dt_crater dt_crater_from_report(dt_point centre);
 
 /* What the crater can touch on a grid of that spacing. */
 dt_rect dt_crater_reach(const dt_crater *crater, double spacing_m);
 
-/* The posts within reach, or those of them that the terrain has. Rows run south to north. */
-typedef struct dt_crater_grid {
-    dt_point south_west;
-    double spacing_m;
-    uint32_t columns, rows;
-} dt_crater_grid;
-
-/* Fills in an offset for each post's elevation and loose soil, in multiples of DTDB_UNIT. Either
+/* `grid` holds the posts within reach, or those of them that the terrain has.
+ * Fills in an offset for each post's elevation and loose soil, in multiples of DTDB_UNIT. Either
  * array may be NULL. A bowl's offsets of elevation add up to exactly 0, on any grid.
  * Returns the cubic metres dug. */
-double dt_crater_dig(const dt_crater *crater, const dt_crater_grid *grid, float *elevation_m,
+double dt_crater_dig(const dt_crater *crater, const dt_grid *grid, float *elevation_m,
                      float *loose_m);
 
 /* Fills in each post's heat over the ambient, in whole kelvins. */
-void dt_crater_heat(const dt_crater *crater, const dt_crater_grid *grid, float *excess_k);
-
-/* ---- Charges, by data/munitions.txt and data/detonations.txt ---- */
-
-typedef struct dt_charges dt_charges;
-
-/* A path that is NULL or empty stands for the built-in table. */
-dt_status dt_charges_load(const char *munitions_path, const char *detonations_path,
-                          const dt_observer *observer, dt_charges **charges, dt_error *error);
-void dt_charges_free(dt_charges *charges);
-
-/* The kilograms of TNT in what went off. Returns false if nothing tells. */
-bool dt_charge_of(const dt_charges *charges, const dt_descriptor *descriptor, double *tnt_kg);
+void dt_crater_heat(const dt_crater *crater, const dt_grid *grid, float *excess_k);
 
 #ifdef __cplusplus
 }

@@ -18,18 +18,17 @@ typedef enum dt_fuse {
     DT_FUSE_PRESSURE = 1   /* a track or a wheel does */
 } dt_fuse;
 
-/* In the order of the fuses, and then NULL. */
-extern const char *const dt_fuse_names[];
-
+/* Start from dt_mine_default. */
 typedef struct dt_mine {
     uint64_t key; /* 0 lets dt_mines_lay choose one */
     dt_point at;
     dt_dis_type munition;
     dt_fuse fuse;
     double radius_m;
-    double trigger_kg; /* anything lighter passes */
-    uint16_t field;    /* the number that the mines of one field share */
-    bool from_file;    /* every start lays it anew under this key, unless it has been removed */
+    double trigger_kg;    /* anything lighter passes */
+    uint16_t field;       /* the number that the mines of one field share */
+    bool from_file;       /* every start lays it anew under this key, unless it has been removed */
+    uint64_t reserved[4];
 } dt_mine;
 
 /* An M21 anti-tank mine, with the radius that is usual for that fuse. */

@@ -19,25 +19,21 @@ typedef enum dt_rating {
     DT_RATING_NO_GO = 2
 } dt_rating;
 
-/* Of two that earn one rating, the later is given. */
-typedef enum dt_cause {
-    DT_CAUSE_NONE = 0,
-    DT_CAUSE_BRIDGE = 1, /* a deck carries it; that is a go */
-    DT_CAUSE_SOIL = 2,
-    DT_CAUSE_SLOPE = 3,
-    DT_CAUSE_STEP = 4,
-    DT_CAUSE_GAP = 5,
-    DT_CAUSE_WATER = 6,
-    DT_CAUSE_WALL = 7,
-    DT_CAUSE_MINE = 8
-} dt_cause;
-
-/* In the order of their enumerations, and then NULL. */
-extern const char *const dt_rating_names[];
-extern const char *const dt_cause_names[];
+/* Of two that earn one rating, the later is given. Later releases may add causes. */
+typedef enum dt_rating_cause {
+    DT_RATED_BY_NOTHING = 0,
+    DT_RATED_BY_BRIDGE = 1, /* a deck carries it; that is a go */
+    DT_RATED_BY_SOIL = 2,
+    DT_RATED_BY_SLOPE = 3,
+    DT_RATED_BY_STEP = 4,
+    DT_RATED_BY_GAP = 5,
+    DT_RATED_BY_WATER = 6,
+    DT_RATED_BY_WALL = 7,
+    DT_RATED_BY_MINE = 8
+} dt_rating_cause;
 
 typedef struct dt_mobility_post {
-    uint8_t rating, cause;
+    uint8_t rating, cause; /* a dt_rating and a dt_rating_cause */
 } dt_mobility_post;
 
 /* Fills `columns` by `rows` posts, at least 2 each way, whose outer ones lie on the edges of
@@ -50,10 +46,11 @@ dt_status dt_mobility_map(const dt_vehicle_spec *spec, const dt_vehicle_world *w
 
 typedef struct dt_mobility_verdict {
     dt_rating rating;
-    dt_cause cause;
-    dt_point at;      /* of the vehicle's middle */
-    double along_m;   /* from the route's start to there */
-    char reason[160]; /* such as "a gap 4.2 m wide; it crosses 2.7 m" */
+    dt_rating_cause cause;
+    dt_point at;          /* of the vehicle's middle */
+    double along_m;       /* from the route's start to there */
+    char reason[160];     /* such as "a gap 4.2 m wide; it crosses 2.7 m" */
+    uint64_t reserved[4];
 } dt_mobility_verdict;
 
 /* One point is judged as on the map. Two or more are a route, which is judged on its own headings,

@@ -4,6 +4,7 @@
 #define DT_PLACE_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -21,6 +22,13 @@ typedef struct dt_vector {
 typedef struct dt_rect {
     double x0, y0, x1, y1;
 } dt_rect;
+
+/* Posts in squares. An array over them runs west to east within a row, and rows south to north. */
+typedef struct dt_grid {
+    dt_point south_west; /* the first post */
+    double spacing_m;
+    uint32_t columns, rows;
+} dt_grid;
 
 typedef struct dt_lat_lon {
     double lat, lon;

@@ -17,8 +17,8 @@ extern "C" {
 #endif
 
 /* How many metres a plate, or a rigid wheel, sinks into fresh soil. Every number is above 0. */
-double dt_sinkage_of_plate(const dt_soil *soil, double width_m, double pressure_kpa);
-double dt_sinkage_of_wheel(const dt_soil *soil, double width_m, double diameter_m, double load_kn);
+double dt_plate_sinkage_m(const dt_soil *soil, double width_m, double pressure_kpa);
+double dt_wheel_sinkage_m(const dt_soil *soil, double width_m, double diameter_m, double load_kn);
 
 typedef enum dt_rut_profile {
     DT_RUT_PRESSED = 0, /* berms hold what is not compacted, and each pass adds less */
@@ -31,21 +31,16 @@ typedef struct dt_rut {
     double depth_m;       /* of the first pass */
     double deepest_m;     /* where the hull meets the ground. Not for DT_RUT_REPORT, nor are: */
     double packs, passes; /* as in dt_soil */
+    uint64_t reserved[4];
 } dt_rut;
 
 /* A straight piece of the path of one track's middle. */
-typedef struct dt_stroke {
+typedef struct dt_rut_stroke {
     dt_point from, to;
     /* Where the stroke before it began; or `from`. Strokes that are joined so share no post and
      * leave none out, however the path was cut. */
     dt_point before;
-} dt_stroke;
-
-typedef struct dt_rut_grid {
-    dt_point south_west;
-    double spacing_m;
-    uint32_t columns, rows;
-} dt_rut_grid;
+} dt_rut_stroke;
 
 typedef struct dt_rut_post {
     uint32_t column, row;
@@ -56,7 +51,7 @@ typedef struct dt_rut_post {
 } dt_rut_post;
 
 /* Lists the posts that the stroke touches, as far as there is room. Returns how many there are. */
-size_t dt_rut_cover(const dt_rut *rut, const dt_stroke *stroke, const dt_rut_grid *grid,
+size_t dt_rut_cover(const dt_rut *rut, const dt_rut_stroke *stroke, const dt_grid *grid,
                     dt_rut_post *posts, size_t capacity);
 
 /* Fills in each `offset_m`, and raises `packed_m`. For DT_RUT_PRESSED the offsets and those rises

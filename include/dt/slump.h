@@ -21,7 +21,7 @@ typedef struct dt_strength {
     float tan_friction, tan_repose;
 } dt_strength;
 
-dt_strength dt_strength_of(const dt_soil *soil);
+dt_strength dt_strength_from_soil(const dt_soil *soil);
 
 typedef struct dt_slump_grid {
     uint32_t columns, rows;
@@ -34,13 +34,16 @@ typedef struct dt_slump_grid {
     /* For a piece of a larger ground: posts outside this take soil, and give none. Leave two posts
      * around it. All zero is the whole grid. */
     dtdb_window inner;
+    uint64_t reserved[4];
 } dt_slump_grid;
 
 /* Lets the soil move for that long; INFINITY lets it come to rest.
  *
  * `stirring` comes in as the posts that have changed since the step before, and the feet of any
  * banks to test. It goes out holding the posts that this step changed, to hand to the next. With no
- * columns, the soil is at rest. */
+ * columns, the soil is at rest.
+ *
+ * Returns DT_INVALID for a negative time, or a spacing outside 0.1 mm to 10 km. */
 dt_status dt_slump_step(const dt_slump_grid *grid, double seconds, dtdb_window *stirring,
                         dt_error *error);
 

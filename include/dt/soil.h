@@ -5,13 +5,14 @@
 
 #include <dt/status.h>
 
+#include <stdint.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-#define DT_SOIL_MAX_NUMBER 255
+#define DT_SOIL_MAX_NUMBER 255 /* a class is one byte, and counts from 1 */
 
-/* Later releases add members at the end. */
 typedef struct dt_soil {
     int number;
     char name[16];   /* such as "CL" */
@@ -24,9 +25,12 @@ typedef struct dt_soil {
     double repose_deg;                               /* of loose soil */
     double conductivity_w_m_k, heat_capacity_mj_m3_k;
     double manning_n, infiltration_mm_h;
-    double cone_psi; /* its strength under a vehicle: the rating cone index */
+    double cone_psi;      /* its strength under a vehicle: the rating cone index */
+    uint64_t reserved[4];
 } dt_soil;
 
+/* A table of classes. It never changes, so any number of threads may use it. The classes that it
+ * gives out live as long as it does. */
 typedef struct dt_soils dt_soils;
 
 /* The built-in classes, changed and added to by the table at `path`, which may be NULL. */
@@ -36,10 +40,10 @@ void dt_soils_free(dt_soils *soils);
 
 /* The class that a value of the `soil` layer stands for. 0, and any value that is no class's
  * number, give the default class, SM. */
-const dt_soil *dt_soil_numbered(const dt_soils *soils, float value);
+const dt_soil *dt_soils_get(const dt_soils *soils, float value);
 
-/* In any letter case. The message lists the names that there are. */
-dt_status dt_soil_named(const dt_soils *soils, const char *name, const dt_soil **soil,
+/* Finds a class by name, in any letter case. The message lists the names that there are. */
+dt_status dt_soils_find(const dt_soils *soils, const char *name, const dt_soil **soil,
                         dt_error *error);
 
 #ifdef __cplusplus

@@ -16,21 +16,19 @@ extern "C" {
 
 /* ---- A kind of vehicle ---- */
 
-#define DT_VEHICLE_MAX_GEARS 8
-#define DT_VEHICLE_NAME_BYTES 32
-
 typedef struct dt_gears {
-    double ratios[DT_VEHICLE_MAX_GEARS]; /* lowest gear first; all above 0 */
-    int count;
+    const double *ratios; /* lowest gear first; all above 0 */
+    uint32_t count;
 } dt_gears;
 
-/* The settings of a vehicle file; data/m1a1.vehicle explains each. */
+/* The settings of a vehicle file; data/m1a1.vehicle explains each. You may change a loaded spec,
+ * or a copy of it, whose text and gears then live as long as the original. */
 typedef struct dt_vehicle_spec {
-    char name[DT_VEHICLE_NAME_BYTES];
+    const char *name;
     dt_dis_type type;
-    char model[DT_VEHICLE_NAME_BYTES];     /* of its motion, for simHost */
-    char equipment[DT_VEHICLE_NAME_BYTES]; /* or "" */
-    char equipment_path[4096];             /* the equipment's own file, or "" */
+    const char *model;          /* of its motion, for simHost */
+    const char *equipment;      /* or "" */
+    const char *equipment_path; /* the equipment's own file, or "" */
     bool turret;
 
     double mass_kg, length_m, width_m, height_m; /* of the hull, without a blade */
@@ -46,13 +44,15 @@ typedef struct dt_vehicle_spec {
     double final_drive, sprocket_m, efficiency;
     double top_m_s, brake_m_s2, pivot_deg_s;
 
-    double armour_kg; /* the TNT that destroys it from 1 m */
+    double armour_kg;     /* the TNT that destroys it from 1 m */
+    uint64_t reserved[4];
 } dt_vehicle_spec;
 
 /* `name` is a built-in vehicle (m1a1, dozer, breacher, avlb) or the path of a vehicle file.
  * Returns DT_NOT_FOUND, and lists the built-in ones, if it is neither. */
-dt_status dt_vehicle_spec_load(const char *name, const dt_observer *observer, dt_vehicle_spec *spec,
-                               dt_error *error);
+dt_status dt_vehicle_spec_load(const char *name, const dt_observer *observer,
+                               dt_vehicle_spec **spec, dt_error *error);
+void dt_vehicle_spec_free(dt_vehicle_spec *spec);
 
 /* ---- What the ground allows. The driven vehicle goes by these, so a map that does too agrees. */
 
@@ -60,6 +60,7 @@ dt_status dt_vehicle_spec_load(const char *name, const dt_observer *observer, dt
 typedef struct dt_footing {
     const dt_soil *soil; /* NULL on a deck */
     double compaction_m, loose_m, water_m;
+    uint64_t reserved[4];
 } dt_footing;
 
 typedef struct dt_going {
@@ -73,10 +74,7 @@ typedef struct dt_going {
 dt_going dt_vehicle_going(const dt_vehicle_spec *spec, const dt_footing *footing);
 
 /* The steepest long grade that it climbs there from rest; 0 if it bogs. */
-double dt_vehicle_steepest(const dt_vehicle_spec *spec, const dt_going *going);
-
-/* The speed that it keeps up there, in m/s, at full throttle; 0 if it cannot go. */
-double dt_vehicle_steady_speed(const dt_vehicle_spec *spec, const dt_going *going, double grade);
+double dt_vehicle_steepest_grade(const dt_vehicle_spec *spec, const dt_going *going);
 
 /* ---- Driving ---- */
 
@@ -86,9 +84,12 @@ typedef struct dt_vehicle_world {
     const dtdb *water; /* the Fluid Service's, or NULL */
     const dt_soils *soils;
     dtdb_layer_id soil, compaction, loose; /* (dtdb_layer_id)-1 for one that the ground lacks */
+    uint64_t reserved[4];
 } dt_vehicle_world;
 
-dt_vehicle_world dt_vehicle_world_of(const dtdb *ground, const dtdb *water, const dt_soils *soils);
+/* Finds the layers by their usual names. */
+dt_vehicle_world dt_vehicle_world_default(const dtdb *ground, const dtdb *water,
+                                          const dt_soils *soils);
 
 typedef enum dt_range {
     DT_RANGE_NEUTRAL = 0,
@@ -97,9 +98,6 @@ typedef enum dt_range {
     DT_RANGE_REVERSE = 3,
     DT_RANGE_PIVOT = 4 /* `steer` turns it on the spot */
 } dt_range;
-
-/* In the order of the ranges, and then NULL. */
-extern const char *const dt_range_names[];
 
 /* All zero coasts, with the blade stowed. */
 typedef struct dt_vehicle_controls {
@@ -111,14 +109,16 @@ typedef struct dt_vehicle_controls {
     bool blade_down;      /* otherwise it is stowed */
     bool auto_depth;      /* hold the depth below the ground ahead, and not below the tracks */
     double blade_depth_m; /* negative is above */
+    uint64_t reserved[4];
 } dt_vehicle_controls;
 
 /* What its equipment does to it. */
-typedef struct dt_vehicle_load {
-    double drag_n;  /* holds it back when it goes forward, and never pushes it */
-    double down_n;  /* presses it on the ground; negative lifts it */
-    double mass_kg; /* carried, over the spec's; negative once a part is set down */
-} dt_vehicle_load;
+typedef struct dt_vehicle_burden {
+    double drag_n;        /* holds it back when it goes forward, and never pushes it */
+    double down_n;        /* presses it on the ground; negative lifts it */
+    double mass_kg;       /* carried, over the spec's; negative once a part is set down */
+    uint64_t reserved[4];
+} dt_vehicle_burden;
 
 /* Why it does not go where it is driven. The numbers are fixed. */
 typedef enum dt_hindrance {
@@ -145,13 +145,14 @@ typedef enum dt_damage {
     DT_DAMAGE_DESTROYED = 3
 } dt_damage;
 
+/* dt_vehicle_place fills it in, and dt_vehicle_step keeps it up. It may be copied. */
 typedef struct dt_vehicle {
     /* Of the middle of the tracks' footprint, in the terrain's frame. */
     dt_motion motion;
     double speed_m_s; /* along the hull; negative is backwards */
     double odometer_m;
     dt_hindrance hindrance;
-    dt_damage damage; /* yours to raise; see dt_vehicle_damage */
+    dt_damage damage; /* yours to raise; see dt_vehicle_blast_damage */
     bool drowned;
 
     /* Instruments. */
@@ -161,10 +162,11 @@ typedef struct dt_vehicle {
     dt_going going;
     bool on_deck;
 
-    /* The model's own. */
+    /* The model's own: leave them alone. */
     double fuel_share, turn_rad_s;
     double rest_m, rest_grade, rest_side_grade; /* where the hull is settling to */
     bool nose_aground, tail_aground;
+    uint64_t reserved[4];
 } dt_vehicle;
 
 /* Returns DT_INVALID, with a message that gives the extent, for a place outside it. */
@@ -177,10 +179,10 @@ dt_status dt_vehicle_place(const dt_vehicle_spec *spec, const dt_vehicle_world *
 /* The step that simHost takes. A longer one is cut into such steps. */
 #define DT_VEHICLE_STEP_S 0.05
 
-/* `load` may be NULL. It fails, and changes nothing, if the ground cannot be read, a number is not
- * finite, or `seconds` is not from 0 to 3,600. */
+/* `burden` may be NULL. It fails, and changes nothing, if the ground cannot be read, a number is
+ * not finite, or `seconds` is not from 0 to 3,600. */
 dt_status dt_vehicle_step(const dt_vehicle_spec *spec, const dt_vehicle_world *world,
-                          const dt_vehicle_controls *controls, const dt_vehicle_load *load,
+                          const dt_vehicle_controls *controls, const dt_vehicle_burden *burden,
                           double seconds, dt_vehicle *vehicle, dt_error *error);
 
 /* Where a point of the hull is, given from the middle of the footprint. */
@@ -191,8 +193,8 @@ uint64_t dt_vehicle_mine_struck(const dt_vehicle_spec *spec, const dt_vehicle *v
                                 const dtdb *ground);
 
 /* What a charge does to it, from that place. */
-dt_damage dt_vehicle_damage(const dt_vehicle_spec *spec, const dt_vehicle *vehicle, dt_vector at,
-                            double tnt_kg);
+dt_damage dt_vehicle_blast_damage(const dt_vehicle_spec *spec, const dt_vehicle *vehicle,
+                                  dt_vector at, double tnt_kg);
 
 /* ---- A driver ---- */
 
@@ -208,6 +210,7 @@ typedef struct dt_leg {
     /* The driver's memory. */
     bool begun, lined_up;
     double least_left_m, idle_s, effort;
+    uint64_t reserved[4];
 } dt_leg;
 
 typedef enum dt_leg_outcome {
@@ -220,14 +223,6 @@ typedef enum dt_leg_outcome {
  * pivots to face along the leg, and then keeps to its line, whatever lies on it. */
 dt_leg_outcome dt_leg_drive(dt_leg *leg, const dt_vehicle_spec *spec, const dt_vehicle *vehicle,
                             double seconds, dt_vehicle_controls *controls);
-
-/* Places it on the first of two or more points, and drives it through the rest, with a stop at
- * each. It arrived if its hindrance is then DT_UNHINDERED. A mine that it strikes does it
- * DT_DAMAGE_IMMOBILE, and stays in the ground. `speed_m_s` is as in dt_leg; `seconds` may be NULL.
- */
-dt_status dt_vehicle_try_route(const dt_vehicle_spec *spec, const dt_vehicle_world *world,
-                               const dt_point *points, size_t count, double speed_m_s,
-                               dt_vehicle *vehicle, double *seconds, dt_error *error);
 
 #ifdef __cplusplus
 }

@@ -2,8 +2,8 @@
  * docs/models/shallow-water.md gives the equations.
  *
  * Caveats:
- * - Each post of the grid is the centre of a cell. Arrays run south to north, each row west to
- * east.
+ * - Each post of the grid is the centre of a cell. Arrays run west to east within a row, and rows
+ *   south to north.
  * - Memory is spent only where it is wet. At the budget of cells the water is held back, as if by
  *   a wall, and what cannot be let in is counted as refused. None is lost.
  * - One thread at a time may use a dt_water. Callbacks run on that thread, and must not call in.
@@ -18,10 +18,7 @@
 extern "C" {
 #endif
 
-#define DT_WATER_TILE 16                      /* cells along the side of a tile */
-#define DT_WATER_MAX_SIDE ((uint32_t)1 << 24) /* columns, or rows */
-#define DT_WATER_MAX_THREADS 64
-#define DT_WATER_DEFAULT_CELLS ((uint64_t)1 << 22)
+#define DT_WATER_TILE 16 /* cells along the side of a tile */
 
 typedef struct dt_water dt_water;
 
@@ -44,12 +41,13 @@ typedef struct dt_water_edge {
     double inflow_depth_m; /* of a supercritical inflow; 0: the water within decides */
 } dt_water_edge;
 
+/* Of the grid. */
 enum {
-    DT_WATER_WEST,
-    DT_WATER_EAST,
-    DT_WATER_SOUTH,
-    DT_WATER_NORTH,
-    DT_WATER_SIDES
+    DT_WATER_WEST = 0,
+    DT_WATER_EAST = 1,
+    DT_WATER_SOUTH = 2,
+    DT_WATER_NORTH = 3,
+    DT_WATER_SIDES = 4
 };
 
 /* Fills in one value for each cell of `window`, which lies within the grid and within one tile.
@@ -57,21 +55,22 @@ enum {
 typedef void dt_water_ground(void *context, dtdb_window window, float *bed_m, float *manning_n,
                              float *infiltration_m_s);
 
-/* Set the grid and the ground. For the rest, 0 is the default. */
+/* Start from all zero, which gives the defaults, and set the grid and the ground. */
 typedef struct dt_water_options {
     dt_water_model model;
     dt_point south_west; /* the centre of cell (0, 0) */
     double spacing_x_m, spacing_y_m;
-    uint32_t columns, rows;
+    uint32_t columns, rows; /* from 1 to 16,777,216 */
     dt_water_ground *ground;
     void *context;
 
     dt_water_edge edges[DT_WATER_SIDES];
     double viscosity_m2_s;
-    uint64_t max_cells; /* the budget; 0: DT_WATER_DEFAULT_CELLS */
-    uint32_t threads;   /* 0: one. The results are the same for any number */
+    uint64_t max_cells; /* the budget; 0: 4,194,304 */
+    uint32_t threads;   /* 0: one; at most 64. The results are the same for any number */
     bool never_skip;    /* compute still water too, to measure the kernel */
     uint32_t max_lanes; /* of vector code: 1 is plain C, 8 is up to AVX2; 0: the widest there is */
+    uint64_t reserved[4];
 } dt_water_options;
 
 /* The grid starts dry. */
@@ -113,7 +112,7 @@ dt_status dt_water_pour(dt_water *water, dt_rect area, double volume_m3, dt_erro
  * `draught_m` of water at its centre. Moving it makes a wake. */
 typedef struct dt_water_hull {
     dt_point centre;
-    double heading_rad; /* of its length, anticlockwise from east */
+    double heading_deg; /* of its length, clockwise from +y */
     double length_m, beam_m, draught_m;
 } dt_water_hull;
 
@@ -148,8 +147,7 @@ typedef void dt_water_visit(void *context, dtdb_window tile);
 
 void dt_water_list(dt_water *water, dt_water_listing listing, dt_water_visit *visit, void *context);
 
-/* Since the start. stored = added - drained - infiltrated - outflow, but for rounding.
- * Later releases add members at the end. */
+/* Since the start. stored = added - drained - infiltrated - outflow, but for rounding. */
 typedef struct dt_water_balance {
     double stored_m3;      /* summed afresh from the cells */
     double added_m3;       /* by sources, rain, pouring, filling and writing */
@@ -162,6 +160,7 @@ typedef struct dt_water_balance {
     uint64_t cells, moving_cells; /* in memory now, and computed in the last step */
     bool held_back;               /* the budget of cells is holding water back now */
     uint32_t lanes;               /* of the kernel that runs; 0 in the flat model */
+    uint64_t reserved[4];
 } dt_water_balance;
 
 dt_water_balance dt_water_measure(const dt_water *water);

@@ -41,18 +41,15 @@ READER(objects, dt_object_settings, dt_object_settings_load(FROM_PATH),
 READER(ruts, dt_rut_settings, dt_rut_settings_load(FROM_PATH), dt_rut_settings_free(&loaded))
 READER(slumps, dt_slump_settings, dt_slump_settings_load(FROM_PATH), dt_soils_free(loaded.soils))
 READER(heat, dt_thermal_settings, dt_thermal_settings_load(FROM_PATH), (void)0)
-READER(vehicle, dt_vehicle_spec, dt_vehicle_spec_load(FROM_PATH), (void)0)
+READER(vehicle, dt_vehicle_spec *, dt_vehicle_spec_load(FROM_PATH), dt_vehicle_spec_free(loaded))
 READER(shapes, dt_shape_table, dt_shape_table_load(FROM_PATH), dt_shape_table_free(&loaded))
 READER(soils, dt_soils *, dt_soils_load(FROM_PATH), dt_soils_free(loaded))
 READER(chassis, dt_chassis_table *, dt_chassis_table_load(FROM_PATH), dt_chassis_table_free(loaded))
-READER(blade, dt_blade *, dt_blade_load(path, NULL, NULL, &loaded, &test_error),
-       dt_blade_free(loaded))
+READER(blade, dt_blade *, dt_blade_load(FROM_PATH), dt_blade_free(loaded))
 READER(fittings, dt_fittings *, dt_fittings_load(path, NULL, NULL, &loaded, &test_error),
        dt_fittings_free(loaded))
-READER(munitions, dt_charges *, dt_charges_load(path, NULL, NULL, &loaded, &test_error),
-       dt_charges_free(loaded))
-READER(detonations, dt_charges *, dt_charges_load(NULL, path, NULL, &loaded, &test_error),
-       dt_charges_free(loaded))
+READER(munitions, dt_munitions *, dt_munitions_load(FROM_PATH), dt_munitions_free(loaded))
+READER(detonations, dt_couplings, dt_couplings_load(FROM_PATH), (void)0)
 
 static dt_status materials(const char *path)
 {

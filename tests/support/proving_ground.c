@@ -21,11 +21,12 @@ void proving_ground_open(proving_ground *self, double side_m, const char *vehicl
     self->water = ground_water(self->ground);
     CHECK_OK(dt_soils_load(NULL, NULL, &self->soils, &test_error));
     CHECK_OK(dt_vehicle_spec_load(vehicle, NULL, &self->spec, &test_error));
-    self->world = dt_vehicle_world_of(self->ground, self->water, self->soils);
+    self->world = dt_vehicle_world_default(self->ground, self->water, self->soils);
 }
 
 void proving_ground_close(proving_ground *self)
 {
+    dt_vehicle_spec_free(self->spec);
     dt_soils_free(self->soils);
     dtdb_close(self->water);
     dtdb_close(self->ground);
@@ -55,7 +56,7 @@ void proving_ground_shape(proving_ground *self, double (*height)(void *context, 
 void proving_ground_soil(proving_ground *self, dt_rect rect, const char *name, double loose_m)
 {
     const dt_soil *soil;
-    CHECK_OK(dt_soil_named(self->soils, name, &soil, &test_error));
+    CHECK_OK(dt_soils_find(self->soils, name, &soil, &test_error));
     dtdb_window window = dtdb_window_within(self->ground, self->world.soil, rect);
     CHECK_OK(ground_patch(self->ground, (dtdb_patch){self->world.soil, DTDB_SET, window,
                                                      .constant = (float)soil->number}));

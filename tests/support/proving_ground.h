@@ -10,7 +10,7 @@
 typedef struct proving_ground {
     dtdb *ground, *water;
     dt_soils *soils;
-    dt_vehicle_spec spec;
+    dt_vehicle_spec *spec;
     dt_vehicle_world world;
     uint64_t keys; /* that have been given out */
 } proving_ground;

@@ -10,8 +10,8 @@
 static dt_status measure(const char *name, dt_vector *size)
 {
     dt_blade *blade;
-    DT_TRY(dt_blade_load(name, NULL, NULL, &blade, &test_error));
-    *size = dt_blade_size(blade);
+    DT_TRY(dt_blade_load(name, NULL, &blade, &test_error));
+    *size = dt_blade_size_m(blade);
     dt_blade_free(blade);
     return DT_OK;
 }
@@ -129,11 +129,11 @@ TEST(a_vehicles_blade_is_that_of_the_longest_type_whose_part_it_has)
     dt_held_blade held;
     CHECK_OK(dt_fittings_load(NULL, NULL, NULL, &table, &test_error));
     CHECK(find(table, "1.1.225.3.31", (dt_part){.parameter = 3424 + 9, .value = 0.25F}, &held));
-    CHECK_NEAR(dt_blade_size(held.blade).x, 4.5, 1e-9);
+    CHECK_NEAR(dt_blade_size_m(held.blade).x, 4.5, 1e-9);
     CHECK_NEAR(held.lift_m, -0.25, 0);
     CHECK_NEAR(held.slew_deg, 28.65, 0.01);
     CHECK(find(table, "1.1.225.3.31", (dt_part){.parameter = 3424 + 13, .value = -0.1F}, &held));
-    CHECK_NEAR(dt_blade_size(held.blade).x, 3.7, 1e-9);
+    CHECK_NEAR(dt_blade_size_m(held.blade).x, 3.7, 1e-9);
     CHECK_NEAR(held.lift_m, -0.25, 1e-6);
     CHECK(!find(table, "m1a1", (dt_part){.parameter = 4096 + 11}, &held));
     CHECK(!find(table, "m1a1", (dt_part){.parameter = 3424 + 9, .value = NAN}, &held));

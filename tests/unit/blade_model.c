@@ -29,7 +29,7 @@ static field open_field(const char *blade, const dt_soil *soil, double spacing_m
     f.grid.heights = calloc(2 * (size_t)side * side, sizeof *f.grid.heights);
     CHECK(f.grid.heights);
     f.grid.loose = f.grid.heights + (size_t)side * side;
-    CHECK_OK(dt_blade_load(blade, NULL, NULL, &f.blade, &test_error));
+    CHECK_OK(dt_blade_load(blade, NULL, &f.blade, &test_error));
     return f;
 }
 
@@ -66,7 +66,7 @@ static void push(field *f, double heading_deg, double from_m, double to_m, doubl
 static void settle(const field *f)
 {
     const dt_blade_grid *g = &f->grid;
-    const dt_strength strength = dt_strength_of(g->soil);
+    const dt_strength strength = dt_strength_from_soil(g->soil);
     const dt_slump_grid grid = {g->columns, g->rows,  g->spacing_m,      g->spacing_m,
                                 g->heights, g->loose, .soils = &strength};
     CHECK_OK(
@@ -141,7 +141,7 @@ static void check_cut(const char *blade, const dt_soil *soil, double spacing_m, 
     test_context("%s blade, cohesion %g, spacing %g, heading %g", blade, soil->cohesion_kpa,
                  spacing_m, heading_deg);
     field f = open_field(blade, soil, spacing_m);
-    double width_m = dt_blade_size(f.blade).x;
+    double width_m = dt_blade_size_m(f.blade).x;
     push(&f, heading_deg, -11, 9, -0.2);
     CHECK_NEAR(f.work.cut_m3, 20 * 0.2 * width_m, 0.05 * 20 * 0.2 * width_m);
     settle(&f);

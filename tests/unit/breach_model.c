@@ -3,15 +3,16 @@
 #include "support/walls.h"
 
 #include "dtr/breach/damage.h"
-#include "dtr/crater/charges.h"
 #include "util/hash.h"
 #include "util/placement.h"
 #include "util/words.h"
 
+#include <dt/munition.h>
+
 #define WHOLE_M3 (20 * 3 * 0.2)
 
 static dt_masonry materials[DT_MATERIAL_COUNT];
-static dt_damage damage;
+static dt_wall_damage damage;
 
 /* The wall runs north from (20, 10) to (20, 30). */
 static dtdb *range(dt_material material, double thickness_m)
@@ -242,7 +243,7 @@ TEST(hits_in_any_order_leave_the_same_wall_and_its_rubble)
 /* As between sites: an update counts once under its event key, and can be heard of late. */
 typedef struct post {
     size_t count;
-    dt_damage sent[256];
+    dt_wall_damage sent[256];
 } post;
 
 typedef struct outpost {
@@ -251,7 +252,7 @@ typedef struct outpost {
     uint64_t heard[256];
 } outpost;
 
-static bool deliver(outpost *site, dt_damage *sent)
+static bool deliver(outpost *site, dt_wall_damage *sent)
 {
     for (size_t i = 0; i < site->heard_count; i++)
         if (site->heard[i] == sent->event_key)
@@ -266,7 +267,7 @@ static void lay_rubble(outpost *site, post *mail)
 {
     for (dt_holed_solid holed = wall_now(site->db, 1);; mail->count++) {
         CHECK(mail->count < DT_COUNT(mail->sent));
-        dt_damage *next = &mail->sent[mail->count];
+        dt_wall_damage *next = &mail->sent[mail->count];
         CHECK_OK(dt_damage_of_rubble(next, site->db, &holed, &test_error));
         if (next->records.size == 0 || !deliver(site, next))
             return;
@@ -328,14 +329,15 @@ TEST(munitions_load_in_arls_form_however_its_lines_break)
         "Start { Name: Big one Kind: 3 Domain: 1 Country: 225 Category: 1\n"
         "SubCategory: 1 EqWtTNT: 5.00 BurstRadius: 10.00 Muzzle Velocity: 0.00 }\n\n"
         "Start\r\n{\r\nName: X\r\nKind:2\r\nDomain : 9\r\nEqWtTNT: 0.5\r\nMuzzle Velocity: 9}");
-    dt_charges *charges;
-    CHECK_OK(dt_charges_load("m", NULL, NULL, &charges, &test_error));
+    dt_munitions *munitions;
+    CHECK_OK(dt_munitions_load("m", NULL, &munitions, &test_error));
     double tnt_kg;
-    CHECK(dt_charge_of(charges, &(dt_descriptor){.type = {3, 1, 225, 1, 1, 4}}, &tnt_kg) &&
+    CHECK(dt_munitions_charge(munitions, &(dt_descriptor){.type = {3, 1, 225, 1, 1, 4}}, &tnt_kg) &&
           tnt_kg == 5);
-    CHECK(dt_charge_of(charges, &(dt_descriptor){.type = {2, 9, 222}}, &tnt_kg) && tnt_kg == 0.5);
-    CHECK(!dt_charge_of(charges, &(dt_descriptor){.type = {3, 1, 225, 1, 2}}, &tnt_kg));
-    dt_charges_free(charges);
+    CHECK(dt_munitions_charge(munitions, &(dt_descriptor){.type = {2, 9, 222}}, &tnt_kg) &&
+          tnt_kg == 0.5);
+    CHECK(!dt_munitions_charge(munitions, &(dt_descriptor){.type = {3, 1, 225, 1, 2}}, &tnt_kg));
+    dt_munitions_free(munitions);
 
     static const char *const faults[][2] = {
         {"Start { Name: A Kind: 2\nEqWtTNT: much }", "m:2: EqWtTNT: "},
@@ -345,7 +347,7 @@ TEST(munitions_load_in_arls_form_however_its_lines_break)
     };
     for (size_t i = 0; i < DT_COUNT(faults); i++) {
         write_text("m", "%s", faults[i][0]);
-        CHECK_REFUSED(dt_charges_load("m", NULL, NULL, &charges, &test_error), DT_INVALID,
+        CHECK_REFUSED(dt_munitions_load("m", NULL, &munitions, &test_error), DT_INVALID,
                       faults[i][1]);
     }
 }

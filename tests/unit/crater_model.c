@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 typedef struct dug {
-    dt_crater_grid grid;
+    dt_grid grid;
     float *elevation, *loose;
     size_t posts;
     double volume_m3;
@@ -41,7 +41,7 @@ TEST(a_crater_has_kinney_and_grahams_size_and_eight_times_the_charge_doubles_it)
 {
     for (int doublings = 0; doublings < 3; doublings++) {
         double scale = 1 << doublings;
-        dt_crater crater = dt_crater_of_charge((dt_point){50, 50}, 125 * pow(8, doublings), 0.8);
+        dt_crater crater = dt_crater_from_charge((dt_point){50, 50}, 125 * pow(8, doublings), 0.8);
         dug d = dig(&crater, 0.1, 100);
         CHECK_NEAR(d.elevation[post_at(&d, 50, 50)], -1 * scale, 0.002);
         CHECK_NEAR(d.elevation[post_at(&d, 50 + scale, 50)], -0.75 * scale, 0.002);
@@ -63,7 +63,7 @@ TEST(a_craters_rim_holds_exactly_what_left_its_bowl_on_any_grid)
         double tnt_kg = exp(dt_random_between(&random, log(0.01), log(500)));
         test_context("%g kg at %g, %g on %g m of %g", tnt_kg, centre.x, centre.y, size_m,
                      spacing_m);
-        dt_crater crater = dt_crater_of_charge(centre, tnt_kg, 0.8);
+        dt_crater crater = dt_crater_from_charge(centre, tnt_kg, 0.8);
         dug d = dig(&crater, spacing_m, size_m);
 
         double net = 0, bowl = 0;
@@ -87,7 +87,7 @@ TEST(a_craters_rim_holds_exactly_what_left_its_bowl_on_any_grid)
 
 TEST(a_crater_on_the_edge_keeps_the_half_that_is_on_the_terrain)
 {
-    dt_crater crater = dt_crater_of_charge((dt_point){0, 50}, 125, 0.8);
+    dt_crater crater = dt_crater_from_charge((dt_point){0, 50}, 125, 0.8);
     dug d = dig(&crater, 0.02, 100);
     CHECK_NEAR(d.volume_m3, DT_PI, 0.03);
     CHECK_NEAR(d.elevation[post_at(&d, 0, 50)], -1, 0.002);
@@ -96,7 +96,7 @@ TEST(a_crater_on_the_edge_keeps_the_half_that_is_on_the_terrain)
 
 TEST(the_reports_crater_follows_its_equations)
 {
-    dt_crater crater = dt_crater_of_report((dt_point){50, 50});
+    dt_crater crater = dt_crater_from_report((dt_point){50, 50});
     dug d = dig(&crater, 0.25, 100);
     static const double offsets[][2] = {{0, -0.5}, {1.75, -0.5}, {2, 1},
                                         {3, 0.5},  {3.5, 0.25},  {4, 0}};
@@ -125,7 +125,7 @@ static dtdb *make_ground(const dtdb_layer *layers, uint32_t count)
 
 static void blast(dtdb *ground, double x, double y, double tnt_kg)
 {
-    dt_crater crater = dt_crater_of_charge((dt_point){x, y}, tnt_kg, 0.8);
+    dt_crater crater = dt_crater_from_charge((dt_point){x, y}, tnt_kg, 0.8);
     dt_crater_layers layers = dt_crater_layers_of(ground);
     dt_crater_patches made = {0};
     dt_crater_fit(&crater, ground, layers);
@@ -190,7 +190,7 @@ static double charge_of(const dt_crater_settings *settings, const char *type, ui
     dt_descriptor descriptor = {.warhead = warhead};
     CHECK_OK(dt_dis_type_parse(type, &descriptor.type, &test_error));
     double tnt_kg;
-    return dt_charge_of(settings->charges, &descriptor, &tnt_kg) ? tnt_kg : -1;
+    return dt_munitions_charge(settings->munitions, &descriptor, &tnt_kg) ? tnt_kg : -1;
 }
 
 TEST(a_munitions_charge_comes_from_its_longest_prefix)
@@ -214,14 +214,14 @@ TEST(a_crater_table_of_soils_changes_only_what_it_names)
     dt_soils *soils;
     const dt_soil *soil;
     CHECK_OK(dt_soils_load("soils.txt", NULL, &soils, &test_error));
-    CHECK_OK(dt_soil_named(soils, "Loess", &soil, &test_error));
+    CHECK_OK(dt_soils_find(soils, "Loess", &soil, &test_error));
     CHECK_EQ(soil->number, 100);
     CHECK_NEAR(soil->crater_k, 0.8, 0);
-    CHECK_NEAR(dt_soil_numbered(soils, 6)->crater_k, 0.9, 0);
+    CHECK_NEAR(dt_soils_get(soils, 6)->crater_k, 0.9, 0);
     const float strays[] = {0, 5, -3, 1e9F, NAN};
     for (size_t i = 0; i < DT_COUNT(strays); i++)
-        CHECK_TEXT(dt_soil_numbered(soils, strays[i])->name, "SM");
-    CHECK_REFUSED(dt_soil_named(soils, "mud", &soil, &test_error), DT_NOT_FOUND, "SW, SP, SM");
+        CHECK_TEXT(dt_soils_get(soils, strays[i])->name, "SM");
+    CHECK_REFUSED(dt_soils_find(soils, "mud", &soil, &test_error), DT_NOT_FOUND, "SW, SP, SM");
     dt_soils_free(soils);
 }
 

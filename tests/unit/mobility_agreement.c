@@ -3,6 +3,7 @@
 #include "support/shell.h"
 
 #include "dtr/track/pose.h"
+#include "dtr/vehicle/trial.h"
 #include "util/hash.h"
 
 #include <stdio.h>
@@ -148,7 +149,7 @@ static bool map_lets_through(const scene *s, const dt_point route[2])
                     floor(fmax(route[0].x, route[1].x)) + 1,
                     floor(fmax(route[0].y, route[1].y)) + 1};
     uint32_t columns = (uint32_t)(4 * (rect.x1 - rect.x0)) + 1;
-    CHECK_OK(dt_mobility_map(&s->field.spec, &s->field.world, rect, columns,
+    CHECK_OK(dt_mobility_map(s->field.spec, &s->field.world, rect, columns,
                              (uint32_t)(4 * (rect.y1 - rect.y0)) + 1, posts, NULL, &test_error));
     for (int i = 0; i <= 800; i++) {
         dt_point at = dt_point_plus(route[0], i / 800.0, dt_point_less(route[1], route[0]));
@@ -178,9 +179,9 @@ static void try_route(uint64_t seed, const struct obstacle *obstacle, const char
 
     dt_vehicle driven;
     dt_mobility_verdict verdict;
-    CHECK_OK(dt_vehicle_try_route(&s.field.spec, &s.field.world, route, 2, 0, &driven, NULL,
+    CHECK_OK(dt_vehicle_try_route(s.field.spec, &s.field.world, route, 2, 0, &driven, NULL,
                                   &test_error));
-    CHECK_OK(dt_mobility_judge(&s.field.spec, &s.field.world, route, 2, &verdict, &test_error));
+    CHECK_OK(dt_mobility_judge(s.field.spec, &s.field.world, route, 2, &verdict, &test_error));
     bool arrived = driven.hindrance == DT_UNHINDERED;
     t->routes++;
     t->arrived += arrived;

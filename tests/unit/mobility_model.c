@@ -3,6 +3,7 @@
 #include "support/proving_ground.h"
 
 #include "util/hash.h"
+#include "util/words.h"
 
 #include <stdlib.h>
 
@@ -11,7 +12,7 @@ static proving_ground field;
 static dt_mobility_verdict judge(const dt_point *points, size_t count)
 {
     dt_mobility_verdict verdict;
-    CHECK_OK(dt_mobility_judge(&field.spec, &field.world, points, count, &verdict, &test_error));
+    CHECK_OK(dt_mobility_judge(field.spec, &field.world, points, count, &verdict, &test_error));
     return verdict;
 }
 
@@ -20,7 +21,7 @@ static const char *words_for(dt_mobility_verdict verdict)
 {
     static char text[32];
     snprintf(text, sizeof text, "%s %s", dt_rating_names[verdict.rating],
-             dt_cause_names[verdict.cause]);
+             dt_rating_cause_names[verdict.cause]);
     return text;
 }
 
@@ -147,13 +148,13 @@ TEST(no_mobility_map_is_so_coarse_that_it_loses_a_ditch_a_mine_or_a_bridge)
 
         dt_mobility_post *posts = calloc((size_t)side * side, sizeof *posts);
         CHECK(posts);
-        CHECK_OK(dt_mobility_map(&field.spec, &field.world, (dt_rect){0, 0, 3000, 3000}, side, side,
+        CHECK_OK(dt_mobility_map(field.spec, &field.world, (dt_rect){0, 0, 3000, 3000}, side, side,
                                  posts, NULL, &test_error));
         double per_m = (side - 1) / 3000.0;
         long column = lround((x + 1.75) * per_m), row = lround(y * per_m);
         CHECK_EQ(posts[row * side + column].rating, DT_RATING_NO_GO);
-        CHECK_EQ(posts[row * side + lround((x + 1900) * per_m)].cause, DT_CAUSE_MINE);
-        CHECK_EQ(posts[lround((y + 1900) * per_m) * side + column].cause, DT_CAUSE_BRIDGE);
+        CHECK_EQ(posts[row * side + lround((x + 1900) * per_m)].cause, DT_RATED_BY_MINE);
+        CHECK_EQ(posts[lround((y + 1900) * per_m) * side + column].cause, DT_RATED_BY_BRIDGE);
         CHECK_EQ(posts[side * side - 1].rating + posts[side * side - 1].cause, 0);
         free(posts);
         proving_ground_close(&field);
@@ -166,13 +167,13 @@ TEST(a_mobility_map_has_no_seams_and_bars_what_lies_outside)
     proving_ground_soil(&field, (dt_rect){0, 0, 151, 151}, "PT", 0);
     static dt_mobility_post posts[300 * 300];
     for (uint32_t side = 7; side <= 300; side += 293) {
-        CHECK_OK(dt_mobility_map(&field.spec, &field.world, (dt_rect){-31, -20, 171, 182}, side,
+        CHECK_OK(dt_mobility_map(field.spec, &field.world, (dt_rect){-31, -20, 171, 182}, side,
                                  side, posts, NULL, &test_error));
         for (uint32_t i = 0; i < side * side; i++)
             CHECK_EQ(posts[i].rating, DT_RATING_NO_GO);
-        CHECK(posts[0].cause == DT_CAUSE_NONE && posts[side * (side / 2) + side / 2].cause);
+        CHECK(posts[0].cause == DT_RATED_BY_NOTHING && posts[side * (side / 2) + side / 2].cause);
     }
-    CHECK_REFUSED(dt_mobility_map(&field.spec, &field.world, (dt_rect){0, 0, NAN, 9}, 9, 9, posts,
+    CHECK_REFUSED(dt_mobility_map(field.spec, &field.world, (dt_rect){0, 0, NAN, 9}, 9, 9, posts,
                                   NULL, &test_error),
                   DT_INVALID, "a rectangle with an area");
     proving_ground_close(&field);

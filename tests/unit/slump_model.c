@@ -35,7 +35,7 @@ static dt_slump_grid level_ground(const dt_soil *soil, double spacing_m)
 {
     for (size_t i = 0; i < POSTS; i++) {
         heights[i] = loose[i] = base[i] = 0;
-        soils[i] = dt_strength_of(soil);
+        soils[i] = dt_strength_from_soil(soil);
     }
     return (dt_slump_grid){SIDE, SIDE, spacing_m, spacing_m, heights, loose, base, .soils = soils};
 }
@@ -154,7 +154,7 @@ static dt_slump_grid rough_ground(uint64_t *seed)
             heights[i] += lift;
             base[i] += block % 4 == 0 ? lift : 0;
             loose[i] += block % 4 == 1 ? abs(lift) : 0;
-            soils[i] = dt_strength_of(block % 3 ? &clay : &sand);
+            soils[i] = dt_strength_from_soil(block % 3 ? &clay : &sand);
         }
     }
     return grid;
@@ -243,7 +243,7 @@ TEST(each_cohesive_class_slumps_about_its_own_culmann_height)
     dt_soils *table;
     CHECK_OK(dt_soils_load(NULL, NULL, &table, &test_error));
     for (int number = 1; number <= 20; number++) {
-        const dt_soil *soil = dt_soil_numbered(table, (float)number);
+        const dt_soil *soil = dt_soils_get(table, (float)number);
         if (soil->number != number || soil->cohesion_kpa == 0)
             continue;
         test_context("%s", soil->name);
@@ -275,7 +275,7 @@ TEST(a_slump_stops_at_stronger_soil)
     dt_slump_grid grid = level_ground(&clay, 0.1);
     grid.soil_varies = true;
     EACH_POST (x, y, i)
-        soils[i] = dt_strength_of(y < MIDDLE ? &rock : &clay);
+        soils[i] = dt_strength_from_soil(y < MIDDLE ? &rock : &clay);
     cut_bank(&grid, 2, 90, 0);
     settle(&grid);
     EACH_POST (x, y, i)

@@ -162,7 +162,7 @@ TEST(heat_by_force_restore_follows_the_exact_daily_wave)
         double surface_c = 10, peak_c = 0, peak_h = 0;
         for (int minute = -2 * 1440; minute < 720; minute++) {
             double flux_w_m2 = 100 * cos(OMEGA * 60 * (minute - 0.5));
-            surface_c = dt_heat_restore(&soil, surface_c, 10, flux_w_m2, 60);
+            surface_c = dt_heat_restore_c(&soil, surface_c, 10, flux_w_m2, 60);
             if (minute >= 0 && surface_c > peak_c) {
                 peak_c = surface_c;
                 peak_h = minute / 60.0;
@@ -180,7 +180,7 @@ TEST(the_ambient_heat_of_a_day_has_its_mean_and_the_wave_that_the_sun_drives)
     const dt_soil rock = {.conductivity_w_m_k = 2.9, .heat_capacity_mj_m3_k = 2.03};
     double mean = 0, in_phase = 0, lagging = 0;
     for (int hour = 0; hour < 24; hour++) {
-        double c = dt_ambient_c((dt_ambient){20, 500, hour}, &rock);
+        double c = dt_ambient_surface_c((dt_ambient){20, 500, hour}, &rock);
         mean += c / 24;
         in_phase += c * cos(M_PI * (hour - 12) / 12) / 12;
         lagging += c * sin(M_PI * (hour - 12) / 12) / 12;
@@ -189,7 +189,7 @@ TEST(the_ambient_heat_of_a_day_has_its_mean_and_the_wave_that_the_sun_drives)
     CHECK_NEAR(mean, 20, 0.02);
     CHECK_NEAR(hypot(in_phase, lagging), 250 / hypot(15 + admittance, admittance), 0.03);
     CHECK_NEAR(atan2(lagging, in_phase), atan2(admittance, 15 + admittance), 0.01);
-    CHECK_NEAR(dt_ambient_c((dt_ambient){20, 0, 14}, &rock), 20, 0);
+    CHECK_NEAR(dt_ambient_surface_c((dt_ambient){20, 0, 14}, &rock), 20, 0);
 }
 
 static bool tell(dtdb *db, const dt_day *day, double now_s)
@@ -210,13 +210,13 @@ TEST(the_days_heat_goes_on_across_a_takeover_and_the_usual_ambient_leaves_no_rec
     CHECK(!tell(db, &day, 0));
     day = dt_day_resume(db, sunny, 100);
     CHECK(tell(db, &day, 100) && !tell(db, &day, 200) && tell(db, &day, 100 + 7200));
-    CHECK_NEAR(dt_ambient_of(db).hour, 1, 1e-9);
+    CHECK_NEAR(dt_ambient_get(db).hour, 1, 1e-9);
     day = dt_day_resume(db, sunny, 0);
     CHECK(tell(db, &day, 3600));
-    CHECK_NEAR(dt_ambient_of(db).hour, 2, 1e-9);
+    CHECK_NEAR(dt_ambient_get(db).hour, 2, 1e-9);
     day = dt_day_resume(db, usual, 0);
     CHECK(tell(db, &day, 0));
     CHECK_EQ(dtdb_usage_now(db).records, 0);
-    CHECK_NEAR(dt_ambient_of(db).mean_c, 15, 0);
+    CHECK_NEAR(dt_ambient_get(db).mean_c, 15, 0);
     dtdb_close(db);
 }

@@ -15,7 +15,7 @@ static const dt_soil *soil_named(const char *name)
     const dt_soil *soil;
     if (!soils)
         CHECK_OK(dt_soils_load(NULL, NULL, &soils, &test_error));
-    CHECK_OK(dt_soil_named(soils, name, &soil, &test_error));
+    CHECK_OK(dt_soils_find(soils, name, &soil, &test_error));
     return soil;
 }
 
@@ -28,13 +28,13 @@ TEST(a_plate_and_a_wheel_sink_as_bekker_and_wong_say)
     } cases[] = {{"SP", 44.56, 89.0}, {"SM", 7.52, 33.9}, {"SC", 4.61, 33.0}};
     for (size_t i = 0; i < DT_COUNT(cases); i++) {
         const dt_soil *soil = soil_named(cases[i].soil);
-        CHECK_NEAR(1000 * dt_sinkage_of_plate(soil, 0.3, 50), cases[i].plate_mm, 0.01);
-        CHECK_NEAR(1000 * dt_sinkage_of_wheel(soil, 0.3, 0.94, 5.886), cases[i].wheel_mm, 0.1);
+        CHECK_NEAR(1000 * dt_plate_sinkage_m(soil, 0.3, 50), cases[i].plate_mm, 0.01);
+        CHECK_NEAR(1000 * dt_wheel_sinkage_m(soil, 0.3, 0.94, 5.886), cases[i].wheel_mm, 0.1);
     }
     const dt_soil snow = {.bekker_n = 1.6, .bekker_kc = 4.37, .bekker_kphi = 196.72};
-    CHECK_NEAR(1000 * dt_sinkage_of_plate(&snow, 0.3, 50), 406.3, 0.1);
-    CHECK_NEAR(dt_sinkage_of_plate(soil_named("ROCK"), 0.3, 5000), 0, 0);
-    CHECK_NEAR(dt_sinkage_of_wheel(soil_named("ROCK"), 0.3, 1, 500), 0, 0);
+    CHECK_NEAR(1000 * dt_plate_sinkage_m(&snow, 0.3, 50), 406.3, 0.1);
+    CHECK_NEAR(dt_plate_sinkage_m(soil_named("ROCK"), 0.3, 5000), 0, 0);
+    CHECK_NEAR(dt_wheel_sinkage_m(soil_named("ROCK"), 0.3, 1, 500), 0, 0);
 }
 
 /* ---- Ruts on a database ---- */
@@ -69,7 +69,7 @@ static void drive(dtdb *db, const dt_rut *rut, const dt_point *path, size_t coun
     bool marked = false;
     for (int pass = 0; pass < passes; pass++) {
         for (size_t i = 1; i < count; i++) {
-            const dt_stroke stroke = {path[i - 1], path[i], path[i > 1 ? i - 2 : 0]};
+            const dt_rut_stroke stroke = {path[i - 1], path[i], path[i > 1 ? i - 2 : 0]};
             CHECK_OK(dt_canvas_stroke(&canvas, rut, 12, &stroke, &marked, &test_error));
         }
     }

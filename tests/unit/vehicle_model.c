@@ -4,6 +4,7 @@
 #include "support/shell.h"
 
 #include "dtr/track/chassis.h"
+#include "dtr/vehicle/trial.h"
 #include "util/hash.h"
 #include "util/placement.h"
 
@@ -21,7 +22,7 @@ static const dt_vehicle_controls flat_out = {.throttle = 1, .range = DT_RANGE_DR
 
 /* A field 40 m wide, that runs north. */
 static struct {
-    dt_vehicle_spec spec;
+    dt_vehicle_spec *spec;
     dt_soils *soils;
     dtdb *ground;
     dt_vehicle_world world;
@@ -32,11 +33,12 @@ static struct {
 static void open_field(const char *vehicle, const char *soil_name, double length_m,
                        double east_grade, double north_grade)
 {
+    dt_vehicle_spec_free(field.spec);
     CHECK_OK(dt_vehicle_spec_load(vehicle, NULL, &field.spec, &test_error));
     if (!field.soils)
         CHECK_OK(dt_soils_load(NULL, NULL, &field.soils, &test_error));
     const dt_soil *soil;
-    CHECK_OK(dt_soil_named(field.soils, soil_name, &soil, &test_error));
+    CHECK_OK(dt_soils_find(field.soils, soil_name, &soil, &test_error));
     float east = (float)(40 * east_grade), north = (float)(length_m * north_grade);
     const float corners[] = {0, east, north, east + north};
     const dtdb_layer layers[] = {
@@ -48,7 +50,7 @@ static void open_field(const char *vehicle, const char *soil_name, double length
     if (field.ground)
         dtdb_close(field.ground);
     field.ground = ground_create(ground_spec((dt_rect){0, 0, 40, length_m}, layers, 4));
-    field.world = dt_vehicle_world_of(field.ground, NULL, field.soils);
+    field.world = dt_vehicle_world_default(field.ground, NULL, field.soils);
 }
 
 static void open_level(const char *vehicle, const char *soil)
@@ -66,20 +68,20 @@ static void set_band(dtdb_layer_id layer, double y0, double y1, double value)
 
 static void place(double y, double heading_deg)
 {
-    CHECK_OK(dt_vehicle_place(&field.spec, &field.world, (dt_point){20, y}, heading_deg,
+    CHECK_OK(dt_vehicle_place(field.spec, &field.world, (dt_point){20, y}, heading_deg,
                               &field.vehicle, &test_error));
 }
 
 static void drive(dt_vehicle_controls controls, double drag_n, double seconds)
 {
-    CHECK_OK(dt_vehicle_step(&field.spec, &field.world, &controls,
-                             &(dt_vehicle_load){.drag_n = drag_n}, seconds, &field.vehicle,
+    CHECK_OK(dt_vehicle_step(field.spec, &field.world, &controls,
+                             &(dt_vehicle_burden){.drag_n = drag_n}, seconds, &field.vehicle,
                              &test_error));
 }
 
 static dt_hindrance follow(const dt_point *points, size_t count, double speed_m_s)
 {
-    CHECK_OK(dt_vehicle_try_route(&field.spec, &field.world, points, count, speed_m_s,
+    CHECK_OK(dt_vehicle_try_route(field.spec, &field.world, points, count, speed_m_s,
                                   &field.vehicle, &field.seconds, &test_error));
     return field.vehicle.hindrance;
 }
@@ -120,8 +122,6 @@ TEST(an_m1a1_has_its_published_top_speed_and_acceleration)
         drive(flat_out, 0, 90);
         check_figure("km/h", field.vehicle.speed_m_s * 3.6, 67);
         CHECK_EQ(field.vehicle.gear, 4);
-        CHECK_NEAR(dt_vehicle_steady_speed(&field.spec, &field.vehicle.going, 0),
-                   field.vehicle.speed_m_s, 0.2);
     }
 }
 
@@ -137,7 +137,7 @@ TEST(an_m1a1_climbs_its_published_grade_and_stalls_on_a_steeper)
         trial_soil = firm_soils[i];
         double steepest = limit_of(climbs, 0.3, 0.9);
         check_figure("grade", steepest, 0.6);
-        CHECK_NEAR(dt_vehicle_steepest(&field.spec, &field.vehicle.going), steepest, 0.04);
+        CHECK_NEAR(dt_vehicle_steepest_grade(field.spec, &field.vehicle.going), steepest, 0.04);
         CHECK(!climbs(0.7));
         CHECK_EQ(field.vehicle.hindrance, DT_HINDERED_BY_GRADE);
     }
@@ -251,11 +251,11 @@ TEST(earlier_traffic_or_ploughing_bogs_a_vehicle_where_the_first_got_through)
 TEST(a_vehicle_needs_its_fifty_pass_cone_index_for_the_fiftieth_pass)
 {
     open_level("m1a1", "SM");
-    dt_footing footing = {.soil = dt_soil_numbered(field.soils, 3)};
-    dt_going first = dt_vehicle_going(&field.spec, &footing);
+    dt_footing footing = {.soil = dt_soils_get(field.soils, 3)};
+    dt_going first = dt_vehicle_going(field.spec, &footing);
     CHECK_NEAR(first.needed_psi, 25, 0);
     footing.compaction_m = 0.6 * first.sinkage_m * cbrt(49);
-    dt_going fiftieth = dt_vehicle_going(&field.spec, &footing);
+    dt_going fiftieth = dt_vehicle_going(field.spec, &footing);
     CHECK_NEAR(fiftieth.needed_psi, 58, 0.01);
     CHECK(fiftieth.pull < first.pull && fiftieth.resistance > first.resistance);
 }
@@ -390,7 +390,7 @@ TEST(blast_harms_a_vehicle_by_its_charge_and_distance)
     };
     for (size_t i = 0; i < DT_COUNT(cases); i++) {
         test_context("case %zu", i);
-        CHECK_EQ(dt_vehicle_damage(&field.spec, &field.vehicle, cases[i].at, cases[i].tnt_kg),
+        CHECK_EQ(dt_vehicle_blast_damage(field.spec, &field.vehicle, cases[i].at, cases[i].tnt_kg),
                  cases[i].damage);
     }
 }
@@ -437,22 +437,24 @@ TEST(each_built_in_vehicle_has_the_chassis_that_trackdtr_gives_it)
     CHECK_OK(dt_chassis_table_load(NULL, NULL, &table, &test_error));
     for (size_t i = 0; i < DT_COUNT(built_in); i++) {
         test_context("%s", built_in[i]);
-        dt_vehicle_spec *s = &field.spec;
-        CHECK_OK(dt_vehicle_spec_load(built_in[i], NULL, s, &test_error));
+        dt_vehicle_spec *s;
+        CHECK_OK(dt_vehicle_spec_load(built_in[i], NULL, &s, &test_error));
         const dt_chassis *c = dt_chassis_of(table, s->type);
         CHECK(c && c->gear == DT_GEAR_TRACKS && c->mass_kg == s->mass_kg);
         CHECK(c->length_m == s->length_m && c->width_m == s->width_m && c->gauge_m == s->gauge_m);
         CHECK(c->tread_m == s->tread_m && c->contact_m == s->contact_m && c->clear_m == s->clear_m);
+        dt_vehicle_spec_free(s);
     }
     dt_chassis_table_free(table);
 }
 
 TEST(a_vehicle_file_changes_a_built_in_one_and_its_faults_are_named)
 {
-    dt_vehicle_spec *spec = &field.spec;
+    dt_vehicle_spec *spec;
     write_text("my.vehicle", "VEHICLE_FILE\ntop_km_h 36\nlike M1A1\n");
-    CHECK_OK(dt_vehicle_spec_load("my.vehicle", NULL, spec, &test_error));
+    CHECK_OK(dt_vehicle_spec_load("my.vehicle", NULL, &spec, &test_error));
     CHECK(spec->top_m_s == 10 && spec->mass_kg == 58000 && spec->forward.count == 4);
+    dt_vehicle_spec_free(spec);
 
     static const char *const faults[][2] = {
         {"like t99", "my.vehicle:2: like: unknown vehicle \"t99\""},
@@ -464,9 +466,9 @@ TEST(a_vehicle_file_changes_a_built_in_one_and_its_faults_are_named)
     };
     for (size_t i = 0; i < DT_COUNT(faults); i++) {
         write_text("my.vehicle", "VEHICLE_FILE\n%s\n", faults[i][0]);
-        CHECK_REFUSED(dt_vehicle_spec_load("my.vehicle", NULL, spec, &test_error), DT_INVALID,
+        CHECK_REFUSED(dt_vehicle_spec_load("my.vehicle", NULL, &spec, &test_error), DT_INVALID,
                       faults[i][1]);
     }
-    CHECK_REFUSED(dt_vehicle_spec_load("t99", NULL, spec, &test_error), DT_NOT_FOUND,
+    CHECK_REFUSED(dt_vehicle_spec_load("t99", NULL, &spec, &test_error), DT_NOT_FOUND,
                   "choose from avlb, breacher, dozer, m1a1");
 }

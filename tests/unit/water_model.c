@@ -285,7 +285,7 @@ TEST(a_hull_at_rest_displaces_its_own_volume)
 {
     basin b = {48, 48, .depth = two_metres, .manning_n = 0.1, .options.viscosity_m2_s = 1};
     basin_open(&b);
-    dt_water_hull hull = {{24.5, 24.5}, M_PI / 2, 20, 8, 0.5};
+    dt_water_hull hull = {{24.5, 24.5}, 0, 20, 8, 0.5};
     CHECK_OK(dt_water_set_hulls(b.water, &hull, 1, &test_error));
     basin_run(&b, 600);
     double rise_m = M_PI * 10 * 4 * 0.5 / 2 / (48 * 48);
@@ -303,7 +303,7 @@ TEST(a_fast_boat_trails_a_wake_at_the_mach_angle)
     basin b = {160, 120, .depth = two_metres};
     basin_open(&b);
     double speed = 2 * sqrt(G * 2);
-    dt_water_hull hull = {{10, 60}, 0, 8, 4, 0.2};
+    dt_water_hull hull = {{10, 60}, 90, 8, 4, 0.2};
     while (hull.centre.x < 140) {
         hull.centre.x += speed * 0.1;
         CHECK_OK(dt_water_set_hulls(b.water, &hull, 1, &test_error));
@@ -387,7 +387,7 @@ TEST(the_wildest_input_that_is_allowed_stays_finite)
     basin_open(&b);
     CHECK_OK(dt_water_pour(b.water, (dt_rect){25, 25, 25, 25}, 20000, &test_error));
     CHECK_OK(dt_water_blast(b.water, (dt_point){10, 10}, 20, 1000, &test_error));
-    CHECK_OK(dt_water_set_hulls(b.water, &(dt_water_hull){{9, 20}, 1, 9, 5, 2e4}, 1, &test_error));
+    CHECK_OK(dt_water_set_hulls(b.water, &(dt_water_hull){{9, 20}, 33, 9, 5, 2e4}, 1, &test_error));
     for (int i = 0; i < 50; i++) {
         CHECK(dt_water_advance(b.water, 1000, 10) > 1e-3);
         basin_read(&b);

@@ -32,7 +32,7 @@ static double seconds_a_metre(const dt_blade *blade, const dt_soil *soil)
     if (!heights)
         abort();
     int32_t *loose = heights + (size_t)SIDE * SIDE;
-    const dt_strength strength = dt_strength_of(soil);
+    const dt_strength strength = dt_strength_from_soil(soil);
     const dt_blade_grid grid = {{0}, SPACING_M, SIDE, SIDE, heights, loose, .soil = soil};
     const dt_slump_grid same = {SIDE,    SIDE,  SPACING_M,         SPACING_M,
                                 heights, loose, .soils = &strength};
@@ -55,9 +55,9 @@ static void time_the_models(const char *class_name, const char *what)
     dt_soils *soils;
     const dt_soil *soil;
     bench_run("printf 'DIG_TOOL_CONFIG\\nstretch_count 2\\n0 0\\n3 0\\n' >blade.cfg");
-    bench_must(dt_blade_load("blade.cfg", NULL, NULL, &blade, &bench_error));
+    bench_must(dt_blade_load("blade.cfg", NULL, &blade, &bench_error));
     bench_must(dt_soils_load(NULL, NULL, &soils, &bench_error));
-    bench_must(dt_soil_named(soils, class_name, &soil, &bench_error));
+    bench_must(dt_soils_find(soils, class_name, &soil, &bench_error));
     double samples[5];
     for (size_t i = 0; i < DT_COUNT(samples); i++)
         samples[i] = 1000 * seconds_a_metre(blade, soil);

@@ -94,14 +94,14 @@ static void drive(exercise *e)
     e->vehicles[number] = inside ? to : anywhere(e);
 
     const dt_rut rut = {DT_RUT_PRESSED, 0.63, 0.4, 0.06, 0.45, 0.6, 0.5};
-    const dt_rut_grid grid = {{0, 0}, SPACING_M, 4 * SIDE_M + 1, 4 * SIDE_M + 1};
+    const dt_grid grid = {{0, 0}, SPACING_M, 4 * SIDE_M + 1, 4 * SIDE_M + 1};
     dtdb_window window = window_around(from);
     float offsets[SPAN_POSTS] = {0}, packed[SPAN_POSTS] = {0};
     uint8_t pressed[SPAN_POSTS] = {0};
     for (int side = -1; side <= 1; side += 2) {
         dt_point aside = {-1.4 * side * ahead.y, 1.4 * side * ahead.x};
         dt_point start = {from.x + aside.x, from.y + aside.y};
-        const dt_stroke stroke = {start, {to.x + aside.x, to.y + aside.y}, start};
+        const dt_rut_stroke stroke = {start, {to.x + aside.x, to.y + aside.y}, start};
         dt_rut_post posts[SPAN_POSTS] = {0};
         size_t count = dt_rut_cover(&rut, &stroke, &grid, posts, SPAN_POSTS);
         dt_rut_press(&rut, posts, count);

@@ -1,6 +1,7 @@
 /* The mobility map: its speed, and how often it agrees with the driven vehicle on real terrain. */
 #include "support/bench.h"
 
+#include "dtr/vehicle/trial.h"
 #include "util/file.h"
 #include "util/hash.h"
 #include "util/rect.h"
@@ -18,7 +19,7 @@
 #define ROUTE_M 60.0
 
 typedef struct trial {
-    dt_vehicle_spec spec;
+    dt_vehicle_spec *spec;
     dt_vehicle_world world;
     dtdb *ground;
     dtdb_raster grid; /* of the map */
@@ -35,7 +36,7 @@ static void open_trial(trial *t, const dtdb_raster *heights, const dt_soils *soi
     spec.layer_count = 1;
     bench_must(dtdb_create(&spec, NULL, 0, &t->ground, &bench_error));
     bench_must(dt_vehicle_spec_load("m1a1", NULL, &t->spec, &bench_error));
-    t->world = dt_vehicle_world_of(t->ground, NULL, soils);
+    t->world = dt_vehicle_world_default(t->ground, NULL, soils);
     t->grid = *heights;
     t->posts = calloc((size_t)heights->columns * heights->rows, sizeof *t->posts);
     bench_must(t->posts ? DT_OK : dt_fail_memory(&bench_error));
@@ -44,6 +45,7 @@ static void open_trial(trial *t, const dtdb_raster *heights, const dt_soils *soi
 static void close_trial(trial *t)
 {
     free(t->posts);
+    dt_vehicle_spec_free(t->spec);
     dtdb_close(t->ground);
 }
 
@@ -53,8 +55,8 @@ static double time_map(const trial *t, dt_rect rect, uint32_t columns, uint32_t 
     double seconds[3];
     for (size_t i = 0; i < DT_COUNT(seconds); i++) {
         clock_t began = clock();
-        bench_must(dt_mobility_map(&t->spec, &t->world, rect, columns, rows, t->posts, NULL,
-                                   &bench_error));
+        bench_must(
+            dt_mobility_map(t->spec, &t->world, rect, columns, rows, t->posts, NULL, &bench_error));
         seconds[i] = (double)(clock() - began) / CLOCKS_PER_SEC;
     }
     return bench_median(seconds, DT_COUNT(seconds));
@@ -136,7 +138,7 @@ static void compare_on(const char *name, const dt_soils *soils)
     }
     trial t;
     open_trial(&t, &heights, soils);
-    bench_must(dt_mobility_map(&t.spec, &t.world, dtdb_raster_extent(&heights), heights.columns,
+    bench_must(dt_mobility_map(t.spec, &t.world, dtdb_raster_extent(&heights), heights.columns,
                                heights.rows, t.posts, NULL, &bench_error));
     int arrivals = 0, verdict_misses = 0, needless = 0, side_slopes = 0, other_misses = 0;
     uint64_t random = 1;
@@ -146,8 +148,8 @@ static void compare_on(const char *name, const dt_soils *soils)
         dt_mobility_verdict verdict;
         draw_route(&t, &random, route);
         bench_must(
-            dt_vehicle_try_route(&t.spec, &t.world, route, 2, 0, &driven, NULL, &bench_error));
-        bench_must(dt_mobility_judge(&t.spec, &t.world, route, 2, &verdict, &bench_error));
+            dt_vehicle_try_route(t.spec, &t.world, route, 2, 0, &driven, NULL, &bench_error));
+        bench_must(dt_mobility_judge(t.spec, &t.world, route, 2, &verdict, &bench_error));
         bool arrived = driven.hindrance == DT_UNHINDERED;
         arrivals += arrived;
         bool barred = worst_along(&t, route) == DT_RATING_NO_GO;

@@ -21,7 +21,7 @@ typedef struct pile {
 static void raise_pile(pile *p, uint32_t side)
 {
     free(p->grid.heights);
-    p->soil = dt_strength_of(&sand);
+    p->soil = dt_strength_from_soil(&sand);
     p->grid = (dt_slump_grid){side, side, SPACING_M, SPACING_M, .soils = &p->soil};
     p->grid.heights = calloc((size_t)side * side, sizeof *p->grid.heights);
     if (!p->grid.heights)

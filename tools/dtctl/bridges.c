@@ -5,6 +5,7 @@
 
 #include "util/json_writer.h"
 #include "util/raster_options.h"
+#include "util/words.h"
 
 #include <dt/bridge.h>
 #include <dt/solid.h>

@@ -46,7 +46,7 @@ static dt_status check_blade(const char *path, dt_buffer *messages)
     const dt_observer observer = {collect_warning, collect_fault, .context = messages};
     dt_blade *blade;
     dt_error error;
-    dt_status status = dt_blade_load(path, NULL, &observer, &blade, &error);
+    dt_status status = dt_blade_load(path, &observer, &blade, &error);
     dt_blade_free(blade);
     if (status != DT_OK)
         collect_fault(messages, error.message);

@@ -31,12 +31,11 @@ static dt_status read_value(const edit *e, const site_layer *layer, float *value
     }
     if (e->operation == DTDB_ADD)
         return dt_fail(error, DT_INVALID, "classes of soil do not add up; use --set");
-    bool is_class =
-        is_number && number >= 0 && number <= DT_SOIL_MAX_NUMBER &&
-        (number == 0 || dt_soil_numbered(layer->soils, (float)number)->number == number);
+    bool is_class = is_number && number >= 0 && number <= DT_SOIL_MAX_NUMBER &&
+                    (number == 0 || dt_soils_get(layer->soils, (float)number)->number == number);
     const dt_soil *soil;
     if (!is_class)
-        DT_TRY(dt_soil_named(layer->soils, e->value, &soil, error));
+        DT_TRY(dt_soils_find(layer->soils, e->value, &soil, error));
     *value = is_class ? (float)number : (float)soil->number;
     return DT_OK;
 }

@@ -12,7 +12,7 @@
 
 static const char *soil_name(const void *soils, int number)
 {
-    return dt_soil_numbered(soils, (float)number)->name;
+    return dt_soils_get(soils, (float)number)->name;
 }
 
 /* Level ground has no posts of its own. It gets one a metre, and water one a cell, or as near as is

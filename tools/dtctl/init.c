@@ -64,7 +64,7 @@ static dt_status parse_soil(void *number, char *name, dt_error *error)
     dt_soils *soils;
     const dt_soil *soil;
     DT_TRY(dt_soils_load(NULL, NULL, &soils, error));
-    dt_status status = dt_soil_named(soils, name, &soil, error);
+    dt_status status = dt_soils_find(soils, name, &soil, error);
     if (status == DT_OK)
         *(int *)number = soil->number;
     dt_soils_free(soils);

@@ -8,6 +8,7 @@
 #include "util/raster_options.h"
 #include "util/rect.h"
 #include "util/text.h"
+#include "util/words.h"
 
 #include <dt/mine.h>
 

@@ -7,6 +7,7 @@
 #include "util/raster_options.h"
 #include "util/rect.h"
 #include "util/text.h"
+#include "util/words.h"
 
 #include <dt/mobility.h>
 
@@ -23,7 +24,7 @@ typedef struct request {
     dtdb_export style;
     dt_buffer points;
 
-    dt_vehicle_spec spec;
+    dt_vehicle_spec *spec;
     dt_vehicle_world world;
 } request;
 
@@ -33,19 +34,19 @@ static dt_status print_verdict(const request *r, dt_error *error)
 {
     size_t count = r->points.size / sizeof(dt_point);
     dt_mobility_verdict v;
-    DT_TRY(dt_mobility_judge(&r->spec, &r->world, (const void *)r->points.data, count, &v, error));
+    DT_TRY(dt_mobility_judge(r->spec, &r->world, (const void *)r->points.data, count, &v, error));
     if (!r->json) {
         printf("%s", dt_rating_names[v.rating]);
-        if (count > 1 && v.cause != DT_CAUSE_NONE)
+        if (count > 1 && v.cause != DT_RATED_BY_NOTHING)
             printf(" at %.1f,%.1f, %.1f m along", v.at.x, v.at.y, v.along_m);
         printf(": %s\n", v.reason);
         return DT_OK;
     }
     dt_json_writer json = {0};
     dt_json_begin_object(&json, NULL);
-    dt_json_put_text(&json, "vehicle", r->spec.name);
+    dt_json_put_text(&json, "vehicle", r->spec->name);
     dt_json_put_text(&json, "rating", dt_rating_names[v.rating]);
-    dt_json_put_text(&json, "cause", dt_cause_names[v.cause]);
+    dt_json_put_text(&json, "cause", dt_rating_cause_names[v.cause]);
     dt_json_put_text(&json, "reason", v.reason);
     dt_json_put_real(&json, "x", v.at.x);
     dt_json_put_real(&json, "y", v.at.y);
@@ -57,7 +58,7 @@ static dt_status print_verdict(const request *r, dt_error *error)
 /* ---- The map ---- */
 
 /* A class is ten times the rating, plus the cause. */
-#define CLASS(rating, cause) (10 * DT_RATING_##rating + DT_CAUSE_##cause)
+#define CLASS(rating, cause) (10 * DT_RATING_##rating + DT_RATED_BY_##cause)
 
 /* Lightness gives the rating, with any kind of colour blindness: each no-go is darker than slow,
  * and none has the hue of a go, a slow or a bridge. */
@@ -65,10 +66,10 @@ static const struct legend_entry {
     const char *name;
     uint32_t colour;
 } legend[] = {
-    [CLASS(GO, NONE)] = {"go", 0xDCEFE6},
+    [CLASS(GO, NOTHING)] = {"go", 0xDCEFE6},
     [CLASS(GO, BRIDGE)] = {"go: bridge", 0x7CC4F0},
-    [CLASS(SLOW, NONE)] = {"slow", 0xE69F00},
-    [CLASS(NO_GO, NONE)] = {"no-go", 0x4A1A5C},
+    [CLASS(SLOW, NOTHING)] = {"slow", 0xE69F00},
+    [CLASS(NO_GO, NOTHING)] = {"no-go", 0x4A1A5C},
     [CLASS(NO_GO, SOIL)] = {"no-go: soil", 0x66401A},
     [CLASS(NO_GO, SLOPE)] = {"no-go: slope", 0x5C5C68},
     [CLASS(NO_GO, STEP)] = {"no-go: step", 0xB0308C},
@@ -103,9 +104,9 @@ static int number_of(dt_mobility_post post, bool picture, bool causes)
 static dt_status write_map(const request *r, const dt_mobility_post *posts, dtdb_raster *raster,
                            const char *path, dt_error *error)
 {
-    char title[DT_VEHICLE_NAME_BYTES + 32];
+    char title[64];
     snprintf(title, sizeof title, r->causes ? "what stops the %s" : "mobility of the %s",
-             r->spec.name);
+             r->spec->name);
     dtdb_export style = r->style;
     style.content = DTDB_CLASSES;
     style.title = title;
@@ -131,7 +132,7 @@ static dt_status print_shares(const request *r, const dt_mobility_post *posts,
     }
     dt_json_writer json = {0};
     dt_json_begin_object(&json, NULL);
-    dt_json_put_text(&json, "vehicle", r->spec.name);
+    dt_json_put_text(&json, "vehicle", r->spec->name);
     dt_json_put_count(&json, "columns", raster->columns);
     dt_json_put_count(&json, "rows", raster->rows);
     dt_json_put_real(&json, "spacing_m", raster->spacing_x);
@@ -177,7 +178,7 @@ static dt_status make_maps(const request *r, char **paths, int count, dt_error *
     DT_TRY(lay_out(r, &raster, error));
     dt_mobility_post *posts = calloc((size_t)raster.columns * raster.rows, sizeof *posts);
     dt_status status =
-        posts ? dt_mobility_map(&r->spec, &r->world, dtdb_raster_extent(&raster), raster.columns,
+        posts ? dt_mobility_map(r->spec, &r->world, dtdb_raster_extent(&raster), raster.columns,
                                 raster.rows, posts, dt_log_observer(), error)
               : dt_fail_memory(error);
     for (int i = 0; i < count && status == DT_OK; i++)
@@ -201,8 +202,8 @@ static dt_status run(request *r, const char *site, char **paths, int count, dt_e
     if (status == DT_OK)
         status = site_soils(site, &soils, error);
     if (status == DT_OK) {
-        r->world = dt_vehicle_world_of(dt_terrain_ground(terrain),
-                                       fluid ? dt_terrain_ground(fluid) : NULL, soils);
+        r->world = dt_vehicle_world_default(dt_terrain_ground(terrain),
+                                            fluid ? dt_terrain_ground(fluid) : NULL, soils);
         status = r->points.size > 0 ? print_verdict(r, error) : make_maps(r, paths, count, error);
     }
     dt_soils_free(soils);
@@ -273,6 +274,7 @@ int command_mobility(int argc, char **argv)
         dt_options_refuse(&usage, "--vehicle: %s", error.message);
     if (status == DT_OK)
         status = run(&r, argv[0], argv + 1, outputs, &error);
+    dt_vehicle_spec_free(r.spec);
     dt_buffer_free(&r.points);
     return exit_status(status, &error);
 }

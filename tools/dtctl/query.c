@@ -40,7 +40,7 @@ static dt_status print_point(const site_layer *layer, dt_point point, uint64_t *
     if (status == DT_OUTSIDE && ++*outside == 1)
         warn_outside(layer->ground, point);
     char number[DT_NUMBER_BYTES];
-    puts(layer->soils && status == DT_OK ? dt_soil_numbered(layer->soils, value)->name
+    puts(layer->soils && status == DT_OK ? dt_soils_get(layer->soils, value)->name
                                          : dt_format_float(number, value));
     return DT_OK;
 }

@@ -31,7 +31,8 @@ static dt_status print_temperature(const char *site, const dtdb *ground, dt_poin
     DT_TRY(read_layer(ground, "temperature", "thermal", DTDB_CHANGE, at, &excess_k, error));
     dt_soils *soils;
     DT_TRY(site_soils(site, &soils, error));
-    printf("%.2f\n", dt_ambient_c(dt_ambient_of(ground), dt_soil_numbered(soils, soil)) + excess_k);
+    printf("%.2f\n",
+           dt_ambient_surface_c(dt_ambient_get(ground), dt_soils_get(soils, soil)) + excess_k);
     dt_soils_free(soils);
     return DT_OK;
 }

@@ -27,7 +27,7 @@ static dt_status value_named(const dt_soils *soils, const char *text, double *va
     const dt_soil *soil;
     if (dt_parse_real(text, value))
         return DT_OK;
-    DT_TRY(dt_soil_named(soils, text, &soil, error));
+    DT_TRY(dt_soils_find(soils, text, &soil, error));
     *value = soil->number;
     return DT_OK;
 }

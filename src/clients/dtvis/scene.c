@@ -7,15 +7,15 @@
 
 bool scene_renew_ambient(scene *s)
 {
-    dt_ambient ambient = dt_ambient_of(s->ground);
+    dt_ambient ambient = dt_ambient_get(s->ground);
     if (ambient.mean_c == s->ambient.mean_c && ambient.sun_w_m2 == s->ambient.sun_w_m2 &&
         ambient.hour == s->ambient.hour)
         return false;
     s->ambient = ambient;
     for (int number = 0; number <= DT_SOIL_MAX_NUMBER; number++) {
-        const dt_soil *soil = dt_soil_numbered(s->settings->soils, number);
+        const dt_soil *soil = dt_soils_get(s->settings->soils, number);
         if (soil->number == number)
-            s->ambient_c[number] = dt_ambient_c(ambient, soil);
+            s->ambient_c[number] = dt_ambient_surface_c(ambient, soil);
     }
     return true;
 }
@@ -51,7 +51,7 @@ dt_rect scene_reach(const scene *s, const field *f, const dt_hey_you *change, bo
 {
     if (f->kind == FIELD_MOBILITY)
         return bears_on_mobility(s, change, of_water)
-                   ? dt_rect_grown(change->area, 2 * s->settings->vehicles[f->layer].length_m)
+                   ? dt_rect_grown(change->area, 2 * s->settings->vehicles[f->layer]->length_m)
                    : DT_NO_RECT;
     if (change->kind != DT_HEY_LAYER || !depends_on(s, f, change->layer, of_water))
         return DT_NO_RECT;
@@ -67,7 +67,7 @@ static dt_status read_temperature(const scene *s, const field *f, dt_point at, f
     if (s->soil != NO_LAYER)
         DT_TRY(dtdb_point(s->ground, s->soil, at.x, at.y, &soil));
     DT_TRY(dtdb_point(s->ground, f->layer, at.x, at.y, value));
-    *value += s->ambient_c[dt_soil_numbered(s->settings->soils, soil)->number];
+    *value += s->ambient_c[dt_soils_get(s->settings->soils, soil)->number];
     return DT_OK;
 }
 

@@ -123,11 +123,11 @@ void scene_free(scene *s)
 static void describe_soils(const dt_soils *soils, dt_json_writer *json)
 {
     int last = DT_SOIL_MAX_NUMBER;
-    while (last > 0 && dt_soil_numbered(soils, last)->number != last)
+    while (last > 0 && dt_soils_get(soils, last)->number != last)
         last--;
     dt_json_begin_array(json, "classes");
     for (int number = 0; number <= last; number++)
-        dt_json_put_text(json, NULL, dt_soil_numbered(soils, number)->name);
+        dt_json_put_text(json, NULL, dt_soils_get(soils, number)->name);
     dt_json_end_array(json);
 }
 
@@ -158,7 +158,7 @@ static void describe_field(const scene *s, const field *f, dt_json_writer *json)
 
 static void describe_mobility(const dt_vehicle_spec *vehicle, dt_json_writer *json)
 {
-    char text[2 * DT_VEHICLE_NAME_BYTES];
+    char text[64];
     dt_json_begin_object(json, NULL);
     snprintf(text, sizeof text, "mobility:%s", vehicle->name);
     dt_json_put_text(json, "name", text);
@@ -221,7 +221,7 @@ void scene_describe(const scene *s, dt_json_writer *json)
     dt_json_begin_array(json, "fields");
     for (const field *f = s->fields; f < s->fields + s->field_count; f++) {
         if (f->kind == FIELD_MOBILITY)
-            describe_mobility(&s->settings->vehicles[f->layer], json);
+            describe_mobility(s->settings->vehicles[f->layer], json);
         else
             describe_field(s, f, json);
     }

@@ -12,19 +12,19 @@
 
 static float class_of(unsigned rating, unsigned cause)
 {
-    return cause == DT_CAUSE_BRIDGE ? ON_BRIDGE : rating;
+    return cause == DT_RATED_BY_BRIDGE ? ON_BRIDGE : rating;
 }
 
 static dt_vehicle_world world_of(const scene *s)
 {
-    return dt_vehicle_world_of(s->ground, s->water, s->settings->soils);
+    return dt_vehicle_world_default(s->ground, s->water, s->settings->soils);
 }
 
 dt_status scene_judge(const scene *s, const field *f, dt_point at, float *value,
                       dt_mobility_verdict *verdict)
 {
     const dt_vehicle_world world = world_of(s);
-    DT_TRY(dt_mobility_judge(&s->settings->vehicles[f->layer], &world, &at, 1, verdict, NULL));
+    DT_TRY(dt_mobility_judge(s->settings->vehicles[f->layer], &world, &at, 1, verdict, NULL));
     *value = class_of(verdict->rating, verdict->cause);
     return DT_OK;
 }
@@ -49,7 +49,7 @@ dt_status scene_read_mobility(const scene *s, const field *f, const lattice *pos
                           first.y + (rows - 1) * spacing_m};
     const dt_vehicle_world world = world_of(s);
     dt_mobility_post map[PATCH_POSTS * PATCH_POSTS];
-    DT_TRY(dt_mobility_map(&s->settings->vehicles[f->layer], &world, rect, columns, rows, map, NULL,
+    DT_TRY(dt_mobility_map(s->settings->vehicles[f->layer], &world, rect, columns, rows, map, NULL,
                            NULL));
 
     for (uint32_t row = 0; row < posts->rows; row++) {

@@ -123,14 +123,13 @@ static dt_status read_config(settings *s, const char *path, const dt_observer *o
 
 static dt_status add_vehicle(settings *s, const char *name, dt_error *error)
 {
-    dt_vehicle_spec spec;
-    DT_TRY(dt_vehicle_spec_load(name, NULL, &spec, error));
-    for (size_t i = 0; i < s->vehicle_count; i++)
-        if (strcmp(s->vehicles[i].name, spec.name) == 0)
-            return dt_fail(error, DT_INVALID, "two vehicles have the name \"%s\"", spec.name);
     if (s->vehicle_count == MAX_VEHICLES)
         return dt_fail(error, DT_FULL, "there may be at most %d vehicles", MAX_VEHICLES);
-    s->vehicles[s->vehicle_count++] = spec;
+    DT_TRY(dt_vehicle_spec_load(name, NULL, &s->vehicles[s->vehicle_count], error));
+    const char *added = s->vehicles[s->vehicle_count++]->name;
+    for (size_t i = 0; i + 1 < s->vehicle_count; i++)
+        if (strcmp(s->vehicles[i]->name, added) == 0)
+            return dt_fail(error, DT_INVALID, "two vehicles have the name \"%s\"", added);
     return DT_OK;
 }
 
@@ -171,6 +170,8 @@ dt_status settings_load(settings *s, const char *path, const dt_observer *observ
 
 void settings_free(settings *s)
 {
+    for (size_t i = 0; i < s->vehicle_count; i++)
+        dt_vehicle_spec_free(s->vehicles[i]);
     free(s->attributes);
     free(s->types);
     dt_soils_free(s->soils);

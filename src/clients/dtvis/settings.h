@@ -40,7 +40,7 @@ typedef struct settings {
     type_style *types;
     size_t type_count, type_capacity;
     dt_soils *soils;
-    dt_vehicle_spec vehicles[MAX_VEHICLES]; /* whose mobility can be shown */
+    dt_vehicle_spec *vehicles[MAX_VEHICLES]; /* whose mobility can be shown */
     size_t vehicle_count;
 } settings;
 

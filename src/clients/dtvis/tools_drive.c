@@ -2,6 +2,7 @@
 #include "tools.h"
 
 #include "util/text.h"
+#include "util/words.h"
 
 #include <dt/remote.h>
 

@@ -16,16 +16,16 @@ static dt_vector place_of(const unit *u, const dt_detonation *d, const dtdb *gro
     return at;
 }
 
-void blast_strike(unit *u, const dt_detonation *detonation, const dt_charges *charges,
+void blast_strike(unit *u, const dt_detonation *detonation, const dt_munitions *munitions,
                   const dtdb *ground, const dt_observer *observer)
 {
     static const char *const harms[] = {"unharmed", "slightly damaged", "immobilised", "destroyed"};
     double tnt_kg;
     if (detonation->astray || detonation->result == DT_RESULT_DUD ||
-        !dt_charge_of(charges, &detonation->descriptor, &tnt_kg))
+        !dt_munitions_charge(munitions, &detonation->descriptor, &tnt_kg))
         return;
-    dt_damage damage =
-        dt_vehicle_damage(&u->plan->spec, &u->vehicle, place_of(u, detonation, ground), tnt_kg);
+    dt_damage damage = dt_vehicle_blast_damage(u->plan->spec, &u->vehicle,
+                                               place_of(u, detonation, ground), tnt_kg);
     if (damage <= u->vehicle.damage)
         return;
     u->vehicle.damage = damage;

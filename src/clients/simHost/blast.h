@@ -4,10 +4,10 @@
 
 #include "unit.h"
 
-#include <dt/crater.h>
+#include <dt/munition.h>
 
 /* Raises its damage, and tells the observer if it did. */
-void blast_strike(unit *u, const dt_detonation *detonation, const dt_charges *charges,
+void blast_strike(unit *u, const dt_detonation *detonation, const dt_munitions *munitions,
                   const dtdb *ground, const dt_observer *observer);
 
 #endif

@@ -31,10 +31,10 @@ typedef struct gauge {
 
 /* It starts as all zero, and keeps what was last put in it. */
 typedef struct equipment_report {
-    dt_vehicle_load load; /* for the vehicle's next step */
-    double most_m_s;      /* that a route should be driven at, for now; 0 for no limit */
-    bool busy;            /* the vehicle is held on its brakes, and its route waits */
-    const char *doing;    /* for the instruments, such as "launching"; may be NULL */
+    dt_vehicle_burden burden; /* for the vehicle's next step */
+    double most_m_s;          /* that a route should be driven at, for now; 0 for no limit */
+    bool busy;                /* the vehicle is held on its brakes, and its route waits */
+    const char *doing;        /* for the instruments, such as "launching"; may be NULL */
     /* Set it when an order has come to nothing. The host shows it, ends a route, and clears it. */
     dt_error failure;
 

@@ -35,7 +35,7 @@ typedef struct host {
     const host_console *console;
     const dt_observer *observer;
     dt_soils *soils;
-    dt_charges *charges;
+    dt_munitions *munitions;
 
     dt_dtr *dtr; /* NULL until the vehicles are placed */
     dt_vehicle_world world;
@@ -69,7 +69,7 @@ static bool has_route(const berth *b)
 
 static carrier open_portals(host *h, const dt_dtr *dtr)
 {
-    h->world = dt_vehicle_world_of(dtr->ground, dtr->water, h->soils);
+    h->world = dt_vehicle_world_default(dtr->ground, dtr->water, h->soils);
     return (carrier){.seconds = simulated_s(h),
                      .world = &h->world,
                      .terrain = dtr->terrain,
@@ -139,7 +139,7 @@ static dt_status hear(dt_dtr *dtr, const dt_event *event, dt_error *error)
     carrier portals = open_portals(h, dtr);
     for (berth *b = h->berths; b < h->berths + h->count; b++) {
         if (event->kind == DT_EVENT_DETONATION)
-            blast_strike(&b->unit, &event->detonation, h->charges, dtr->ground, h->observer);
+            blast_strike(&b->unit, &event->detonation, h->munitions, dtr->ground, h->observer);
         else
             unit_hear(&b->unit, &portals, event);
         if (controls && dt_dis_id_key(remote.vehicle) == dt_dis_id_key(b->unit.id) &&
@@ -188,7 +188,7 @@ static bool end_hopeless_waits(host *h, size_t signals_before)
 /* A mine's detonation comes from minefieldDTR, in real time. So a hurried clock waits for it. */
 static bool awaits_mine(host *h, berth *b)
 {
-    uint64_t mine = dt_vehicle_mine_struck(&b->unit.plan->spec, &b->unit.vehicle, h->world.ground);
+    uint64_t mine = dt_vehicle_mine_struck(b->unit.plan->spec, &b->unit.vehicle, h->world.ground);
     if (mine && mine != b->mine) {
         b->mine = mine;
         b->mine_until_s = h->dtr->seconds + MINE_WAIT_S;
@@ -224,7 +224,7 @@ static dt_status step(host *h, carrier *portals, dt_error *error)
     for (berth *b = h->berths; b < h->berths + h->count; b++) {
         DT_TRY(unit_step(&b->unit, portals, DT_VEHICLE_STEP_S, error));
         if (h->settings->time_scale > 1)
-            h->hurrying &= path_follow(&b->path, &b->unit.plan->spec, &b->unit.vehicle, exercise_s);
+            h->hurrying &= path_follow(&b->path, b->unit.plan->spec, &b->unit.vehicle, exercise_s);
     }
     return DT_OK;
 }
@@ -346,7 +346,7 @@ static dt_status open_host(host *h, dt_error *error)
     DT_TRY(find_table(path, h->settings->site, "soils.txt", error));
     DT_TRY(dt_soils_load(path, h->observer, &h->soils, error));
     DT_TRY(find_table(path, h->settings->site, "munitions.txt", error));
-    DT_TRY(dt_charges_load(path, NULL, h->observer, &h->charges, error));
+    DT_TRY(dt_munitions_load(path, h->observer, &h->munitions, error));
     h->berths = calloc(h->mission->count, sizeof *h->berths);
     h->entities = calloc(h->mission->count, sizeof *h->entities);
     if (!h->berths || !h->entities)
@@ -364,7 +364,7 @@ static void close_host(host *h)
     free(h->signals.names);
     free(h->entities);
     free(h->berths);
-    dt_charges_free(h->charges);
+    dt_munitions_free(h->munitions);
     dt_soils_free(h->soils);
 }
 

@@ -47,14 +47,14 @@ static void fail(itinerary *it, unit *u, const char *verb, const char *why, doub
 static dt_error explain(const unit *u, dt_hindrance hindrance)
 {
     const dt_vehicle *v = &u->vehicle;
-    const dt_vehicle_spec *spec = &u->plan->spec;
+    const dt_vehicle_spec *spec = u->plan->spec;
     dt_error why = {""};
     if (hindrance == DT_HINDERED_BY_SOIL)
         dt_error_set(&why, " (its cone index is %.0f psi, and the vehicle needs over %.0f)",
                      v->going.cone_psi, v->going.needed_psi);
     else if (hindrance == DT_HINDERED_BY_GRADE)
         dt_error_set(&why, " (it climbs %.0f%% on this soil)",
-                     100 * dt_vehicle_steepest(spec, &v->going));
+                     100 * dt_vehicle_steepest_grade(spec, &v->going));
     else if (hindrance == DT_HINDERED_BY_SIDE_GRADE)
         dt_error_set(&why, " (it takes %.0f%%)", 100 * spec->side_grade);
     else if (hindrance == DT_HINDERED_BY_STEP)
@@ -65,7 +65,7 @@ static dt_error explain(const unit *u, dt_hindrance hindrance)
         dt_error_set(&why, " (it is %.1f m deep, and the vehicle fords %g m)", v->water_m,
                      spec->fording_m);
     else if (hindrance == DT_HINDERED_BY_LOAD)
-        dt_error_set(&why, " (%.0f kN; cut less deep)", u->report.load.drag_n / 1000);
+        dt_error_set(&why, " (%.0f kN; cut less deep)", u->report.burden.drag_n / 1000);
     dt_error_prefix(&why, "%s", dt_hindrance_text(hindrance));
     return why;
 }
@@ -87,7 +87,7 @@ static double end_speed_m_s(const itinerary *it, const plan *p)
     double bend_rad = fabs(remainder(
         bearing_rad(a->place, after->place) - bearing_rad(it->leg.from, a->place), 2 * DT_PI));
     double length_m = hypot(after->place.x - a->place.x, after->place.y - a->place.y);
-    double stoppable_m_s = sqrt(2 * GENTLE_BRAKING * p->spec.brake_m_s2 * length_m);
+    double stoppable_m_s = sqrt(2 * GENTLE_BRAKING * p->spec->brake_m_s2 * length_m);
     return bend_rad > BEND_RAD       ? 0
            : bend_rad > STRAIGHT_RAD ? fmin(BEND_M_S, stoppable_m_s)
                                      : stoppable_m_s;
@@ -116,7 +116,7 @@ static bool drive_leg(itinerary *it, unit *u, const action *a, double now_s)
     it->leg.speed_m_s =
         most_m_s > 0 && !(it->speed_m_s > 0 && it->speed_m_s < most_m_s) ? most_m_s : it->speed_m_s;
     dt_leg_outcome outcome =
-        dt_leg_drive(&it->leg, &u->plan->spec, &u->vehicle, DT_VEHICLE_STEP_S, &u->controls);
+        dt_leg_drive(&it->leg, u->plan->spec, &u->vehicle, DT_VEHICLE_STEP_S, &u->controls);
     if (action_is_leg(a))
         it->fell_short = outcome == DT_LEG_STUCK;
     if (outcome == DT_LEG_STUCK) {

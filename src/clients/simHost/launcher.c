@@ -88,7 +88,7 @@ static void prepare_request(launcher *l, const carrier *on, dt_attach_action act
 {
     l->request = (dt_attach){on->id, (uint16_t)(l->request.number + 1), action,
                              .from = ahead_of(on, TONGUE_M),
-                             .to = ahead_of(on, TONGUE_M + DT_SPAN_LENGTH_M)};
+                             .to = ahead_of(on, TONGUE_M + DT_BRIDGE_SPAN_M)};
 }
 
 static void start_asking(launcher *l, const carrier *on)
@@ -192,7 +192,7 @@ static void describe(const launcher *l, equipment_report *report)
     report->doing = !report->busy                           ? l->carries ? "bridge stowed" : "empty"
                     : l->request.action == DT_ATTACH_LAUNCH ? "launching"
                                                             : "recovering";
-    report->load.mass_kg = l->carries ? 0 : -l->bridge_kg;
+    report->burden.mass_kg = l->carries ? 0 : -l->bridge_kg;
     report->gauges[0] = (gauge){"unfolded", "%", 100 * l->unfolded};
     report->gauge_count = 1;
 }

@@ -21,16 +21,16 @@ dt_status mission_add_vehicle(mission *m, const char *name, dt_error *error)
     plan *p = &grown[m->count];
     *p = (plan){.entity = {.force = DT_FORCE_FRIENDLY, .algorithm = DT_RECKON_RPW}};
     DT_TRY(dt_vehicle_spec_load(name, dt_log_observer(), &p->spec, error));
-    dt_status status = model_find(p->spec.model, &p->model, error);
-    if (status == DT_OK && *p->spec.equipment)
-        status = equipment_find(p->spec.equipment, &p->equipment, error);
+    m->count++;
+    dt_status status = model_find(p->spec->model, &p->model, error);
+    if (status == DT_OK && *p->spec->equipment)
+        status = equipment_find(p->spec->equipment, &p->equipment, error);
     if (status != DT_OK) {
         dt_error_prefix(error, "%s: ", name);
         return DT_INVALID;
     }
-    p->entity.type = p->spec.type;
-    dt_text_copy(p->entity.marking, sizeof p->entity.marking, p->spec.name);
-    m->count++;
+    p->entity.type = p->spec->type;
+    dt_text_copy(p->entity.marking, sizeof p->entity.marking, p->spec->name);
     return DT_OK;
 }
 
@@ -95,9 +95,9 @@ static dt_status add_action(plan *p, const action *a, dt_error *error)
 {
     if (a->kind == SET_BLADE && !(p->equipment && p->equipment->has_blade))
         return dt_fail(error, DT_INVALID, "the %s has no blade; take a dozer or a breacher",
-                       p->spec.name);
+                       p->spec->name);
     if (a->kind == GIVE_ORDER && !(p->equipment && p->equipment->order))
-        return dt_fail(error, DT_INVALID, "the %s carries no bridge; take an avlb", p->spec.name);
+        return dt_fail(error, DT_INVALID, "the %s carries no bridge; take an avlb", p->spec->name);
     action *grown = dt_array_grow(p->actions, &p->capacity, p->count + 1, sizeof *grown);
     if (!grown)
         return dt_fail_memory(error);
@@ -109,8 +109,11 @@ static dt_status add_action(plan *p, const action *a, dt_error *error)
 static dt_status take_equipment_file(const mission *m, plan *p, const char *file, dt_error *error)
 {
     if (!p->equipment)
-        return dt_fail(error, DT_INVALID, "the %s has no equipment", p->spec.name);
-    return dt_path_beside(p->spec.equipment_path, m->script ? m->script : "", file, error);
+        return dt_fail(error, DT_INVALID, "the %s has no equipment", p->spec->name);
+    if (!p->equipment_path && !(p->equipment_path = calloc(1, DT_PATH_BYTES)))
+        return dt_fail_memory(error);
+    p->spec->equipment_path = p->equipment_path;
+    return dt_path_beside(p->equipment_path, m->script ? m->script : "", file, error);
 }
 
 static dt_status refuse_command(const dt_field *commands, const char *name, dt_error *error)
@@ -325,7 +328,10 @@ dt_status mission_check_places(const mission *m, const dt_vehicle_world *world, 
 
 void mission_free(mission *m)
 {
-    for (size_t i = 0; i < m->count; i++)
+    for (size_t i = 0; i < m->count; i++) {
+        dt_vehicle_spec_free(m->plans[i].spec);
+        free(m->plans[i].equipment_path);
         free(m->plans[i].actions);
+    }
     free(m->plans);
 }

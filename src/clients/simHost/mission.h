@@ -40,9 +40,10 @@ static inline bool action_is_leg(const action *a)
 }
 
 typedef struct plan {
-    dt_vehicle_spec spec;
+    dt_vehicle_spec *spec;
     const vehicle_model *model;
     const equipment_kind *equipment; /* or NULL */
+    char *equipment_path;            /* that the spec points to, in place of its own; or NULL */
     dt_entity entity; /* all but its motion and parts. An id of 0:0:N is the site's */
     unsigned line;    /* of the script, where it begins */
 

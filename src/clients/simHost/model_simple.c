@@ -8,10 +8,10 @@
 #define ACCELERATION_M_S2 2.0
 
 static dt_status step(const dt_vehicle_spec *spec, const dt_vehicle_world *world,
-                      const dt_vehicle_controls *controls, const dt_vehicle_load *load,
+                      const dt_vehicle_controls *controls, const dt_vehicle_burden *burden,
                       double seconds, dt_vehicle *vehicle, dt_error *error)
 {
-    (void)load;
+    (void)burden;
     bool disabled = vehicle->damage >= DT_DAMAGE_IMMOBILE;
     bool held = disabled || controls->parking_brake || controls->range == DT_RANGE_PIVOT;
     double way = controls->range == DT_RANGE_REVERSE ? -1 : controls->range != DT_RANGE_NEUTRAL;

@@ -12,7 +12,7 @@ typedef struct vehicle_model {
     dt_status (*place)(const dt_vehicle_spec *spec, const dt_vehicle_world *world, dt_point at,
                        double heading_deg, dt_vehicle *vehicle, dt_error *error);
     dt_status (*step)(const dt_vehicle_spec *spec, const dt_vehicle_world *world,
-                      const dt_vehicle_controls *controls, const dt_vehicle_load *load,
+                      const dt_vehicle_controls *controls, const dt_vehicle_burden *load,
                       double seconds, dt_vehicle *vehicle, dt_error *error);
 } vehicle_model;
 

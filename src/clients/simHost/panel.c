@@ -2,6 +2,7 @@
 
 #include "keys.h"
 #include "util/text.h"
+#include "util/words.h"
 
 #include <math.h>
 

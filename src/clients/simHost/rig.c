@@ -21,15 +21,15 @@ dt_status rig_open(const rig_design *design, const dt_vehicle_spec *spec,
                    const dt_observer *observer, void **self, dt_error *error)
 {
     dt_blade *blade;
-    DT_TRY(dt_blade_load(*spec->equipment_path ? spec->equipment_path : design->blade, NULL,
-                         observer, &blade, error));
+    DT_TRY(dt_blade_load(*spec->equipment_path ? spec->equipment_path : design->blade, observer,
+                         &blade, error));
     rig *r = *self = malloc(sizeof *r);
     if (!r) {
         dt_blade_free(blade);
         return dt_fail_memory(error);
     }
     *r = (rig){design, blade,
-               .ahead_m = spec->length_m / 2 + design->gap_m + dt_blade_size(blade).y / 2,
+               .ahead_m = spec->length_m / 2 + design->gap_m + dt_blade_size_m(blade).y / 2,
                .lift_m = design->highest_m};
     return DT_OK;
 }
@@ -37,7 +37,7 @@ dt_status rig_open(const rig_design *design, const dt_vehicle_spec *spec,
 void rig_close(void *self)
 {
     rig *r = self;
-    dt_digger_close(r->digger);
+    dt_digger_free(r->digger);
     dt_blade_free(r->blade);
     free(r);
 }
@@ -183,7 +183,7 @@ static void show(const rig *r, equipment_report *report)
     report->gauges[3] = (gauge){"blade force", "kN", r->work.draught_kn};
     report->gauge_count = 4;
     report->doing = r->work.draught_kn > 0 ? "digging" : NULL;
-    report->load.drag_n = 1000 * r->work.draught_kn;
+    report->burden.drag_n = 1000 * r->work.draught_kn;
 }
 
 dt_status rig_step(void *self, const carrier *on, double seconds, equipment_report *report,
@@ -191,7 +191,7 @@ dt_status rig_step(void *self, const carrier *on, double seconds, equipment_repo
 {
     rig *r = self;
     if (!r->digger)
-        DT_TRY(dt_digger_open(r->blade, on->world->soils, &r->digger, error));
+        DT_TRY(dt_digger_create(r->blade, on->world->soils, &r->digger, error));
     dt_status status = work_cylinders(r, on, seconds, &report->most_m_s);
     if (status != DT_OK)
         return dt_fail(error, status, "cannot feel the ground: %s", dt_status_text(status));

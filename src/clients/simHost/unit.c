@@ -11,7 +11,7 @@ dt_status unit_open(unit *u, const plan *p, const dt_observer *observer, dt_erro
                                 .auto_depth = true,
                                 .blade_depth_m = USUAL_DEPTH_M}};
     if (p->equipment && p->equipment->open)
-        return p->equipment->open(&p->spec, observer, &u->equipment, error);
+        return p->equipment->open(p->spec, observer, &u->equipment, error);
     return DT_OK;
 }
 
@@ -24,7 +24,7 @@ void unit_close(unit *u)
 static carrier carrier_of(const unit *u, const carrier *portals)
 {
     carrier on = *portals;
-    on.spec = &u->plan->spec;
+    on.spec = u->plan->spec;
     on.vehicle = &u->vehicle;
     on.controls = &u->controls;
     on.id = u->id;
@@ -55,7 +55,7 @@ dt_status unit_place(unit *u, const carrier *portals, dt_error *error)
     dt_rect all = dtdb_describe(portals->world->ground)->extent;
     dt_point at =
         p->has_start ? p->start : (dt_point){(all.x0 + all.x1) / 2, (all.y0 + all.y1) / 2};
-    return p->model->place(&p->spec, portals->world, at, first_heading_deg(p), &u->vehicle, error);
+    return p->model->place(p->spec, portals->world, at, first_heading_deg(p), &u->vehicle, error);
 }
 
 /* A refusal is left in the report, like any other order that comes to nothing. */
@@ -82,7 +82,7 @@ dt_status unit_step(unit *u, const carrier *portals, double seconds, dt_error *e
     dt_vehicle_controls controls =
         u->report.busy ? (dt_vehicle_controls){.parking_brake = true} : u->controls;
     if (seconds > 0)
-        DT_TRY(p->model->step(&p->spec, portals->world, &controls, &u->report.load, seconds,
+        DT_TRY(p->model->step(p->spec, portals->world, &controls, &u->report.burden, seconds,
                               &u->vehicle, error));
     carrier on = carrier_of(u, portals);
     if (u->order != DT_ORDER_NONE)
@@ -117,7 +117,7 @@ dt_entity unit_describe(unit *u)
 {
     uint32_t count = u->report.part_count;
     memcpy(u->parts, u->report.parts, count * sizeof *u->parts);
-    if (u->plan->spec.turret) {
+    if (u->plan->spec->turret) {
         u->parts[count++] = (dt_part){.parameter = DT_CLASS_TURRET + DT_METRIC_AZIMUTH};
         u->parts[count] =
             (dt_part){.parent = (uint16_t)count, .parameter = DT_CLASS_GUN + DT_METRIC_ELEVATION};

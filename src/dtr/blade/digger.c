@@ -27,8 +27,8 @@ typedef struct plot {
     int32_t *base;
 } plot;
 
-dt_status dt_digger_open(const dt_blade *blade, const dt_soils *soils, dt_digger **digger,
-                         dt_error *error)
+dt_status dt_digger_create(const dt_blade *blade, const dt_soils *soils, dt_digger **digger,
+                           dt_error *error)
 {
     *digger = malloc(sizeof **digger);
     if (!*digger)
@@ -37,7 +37,7 @@ dt_status dt_digger_open(const dt_blade *blade, const dt_soils *soils, dt_digger
     return DT_OK;
 }
 
-void dt_digger_close(dt_digger *digger)
+void dt_digger_free(dt_digger *digger)
 {
     if (!digger)
         return;
@@ -66,7 +66,7 @@ static dt_status survey(const dt_digger *digger, const dtdb *ground, dt_blade_po
     float number = 0;
     if (soil_layer != DT_NO_LAYER)
         DT_TRY(dtdb_point(ground, soil_layer, at.x, at.y, &number));
-    const dt_soil *soil = dt_soil_numbered(digger->soils, number);
+    const dt_soil *soil = dt_soils_get(digger->soils, number);
     dtdb_window window =
         dtdb_window_within(ground, DTDB_ELEVATION,
                            dt_rect_union(dt_push_reach(digger->blade, soil, spacing_m, from),

@@ -1,5 +1,6 @@
 #include "dtr/blade/fittings.h"
 
+#include "dtr/blade/shape.h"
 #include "dtr/types.h"
 #include "util/columns.h"
 #include "util/placement.h"
@@ -66,8 +67,11 @@ static dt_status take_row(void *context, dt_error *error)
     DT_TRY(check_row(table, &r->row, error));
     row *added = &grown[table->count++];
     *added = r->row;
-    DT_TRY(dt_blade_load(r->blade, r->path, r->observer, &added->blade, error));
-    return dt_digger_open(added->blade, r->soils, &added->digger, error);
+    char beside[DT_PATH_BYTES];
+    DT_TRY(dt_path_beside(beside, r->path ? r->path : "", r->blade, error));
+    DT_TRY(dt_blade_load(dt_blade_is_built_in(r->blade) ? r->blade : beside, r->observer,
+                         &added->blade, error));
+    return dt_digger_create(added->blade, r->soils, &added->digger, error);
 }
 
 dt_status dt_fittings_load(const char *path, const dt_soils *soils, const dt_observer *observer,
@@ -104,7 +108,7 @@ void dt_fittings_free(dt_fittings *fittings)
     if (!fittings)
         return;
     for (size_t i = 0; i < fittings->count; i++) {
-        dt_digger_close(fittings->rows[i].digger);
+        dt_digger_free(fittings->rows[i].digger);
         dt_blade_free(fittings->rows[i].blade);
     }
     free(fittings->rows);

@@ -25,7 +25,7 @@ typedef struct tool {
     double scale[3], rotate[3];
 } tool;
 
-static bool is_built_in(const char *name)
+bool dt_blade_is_built_in(const char *name)
 {
     return strcmp(name, "straight") == 0 || strcmp(name, "vee") == 0;
 }
@@ -143,23 +143,21 @@ static dt_status shape(const char *name, const tool *t, dt_blade *blade, dt_erro
     return status;
 }
 
-dt_status dt_blade_load(const char *name, const char *beside, const dt_observer *observer,
-                        dt_blade **blade, dt_error *error)
+dt_status dt_blade_load(const char *name, const dt_observer *observer, dt_blade **blade,
+                        dt_error *error)
 {
     *blade = NULL;
     tool t = {.plane = PLANE_XZ, .unit_m = 1};
-    char path[DT_PATH_BYTES];
-    if (is_built_in(name)) {
+    if (dt_blade_is_built_in(name)) {
         t.built_in = true;
         snprintf(t.mesh, sizeof t.mesh, "%s.mesh", name);
     } else {
-        DT_TRY(dt_path_beside(path, beside ? beside : "", name, error));
-        DT_TRY(read_tool(path, observer, &t, error));
+        DT_TRY(read_tool(name, observer, &t, error));
     }
     dt_blade *made = malloc(sizeof *made);
     if (!made)
         return dt_fail_memory(error);
-    dt_status status = shape(t.built_in ? name : path, &t, made, error);
+    dt_status status = shape(name, &t, made, error);
     if (status == DT_OK)
         *blade = made;
     else

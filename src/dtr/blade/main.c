@@ -1,6 +1,7 @@
 /* bladeDTR: digs with the blades of other simulators' vehicles. Every site follows each one that it
  * hears, as trackDTR does, and the holder of its simulator's role digs. */
 #include "dtr/blade/fittings.h"
+#include "dtr/checklist.h"
 #include "dtr/track/trail.h"
 #include "dtr/track/watch.h"
 #include "util/config.h"
@@ -40,7 +41,7 @@ static dt_status place(const dtdb *ground, const dt_held_blade *held, dt_pose hu
     dt_point at = dt_pose_to_map(hull, (dt_point){0, held->ahead_m});
     *pose = (dt_blade_pose){{at.x, at.y}, {hull.heading_rad / DT_DEGREE}, held->slew_deg};
     DT_TRY(dt_blade_feel(held->blade, ground, 0, pose));
-    pose->at.z += fmax(held->lift_m, -dt_blade_size(held->blade).z);
+    pose->at.z += fmax(held->lift_m, -dt_blade_size_m(held->blade).z);
     pose->angles.roll += held->tilt_deg;
     return DT_OK;
 }
@@ -154,11 +155,14 @@ static dt_status configure(dt_dtr *dtr, const char *path, dt_error *error)
     ploughman *self = dtr->state;
     char blades[DT_PATH_BYTES] = "", soils[DT_PATH_BYTES] = "";
     const dt_field fields[] = {{"blades", .path = blades}, {"soils", .path = soils}, {0}};
+    dt_config config = {path, "BLADE_CONFIG_FILE", fields, .observer = dtr->observer};
+    dt_checklist list = {error};
     if (path)
-        DT_TRY(dt_config_read(
-            &(dt_config){path, "BLADE_CONFIG_FILE", fields, .observer = dtr->observer}, error));
-    DT_TRY(dt_soils_load(soils, dtr->observer, &self->soils, error));
-    return dt_fittings_load(blades, self->soils, dtr->observer, &self->fittings, error);
+        dt_checklist_note(&list, dt_config_read(&config, error));
+    dt_checklist_note(&list, dt_soils_load(soils, dtr->observer, &self->soils, list.error));
+    dt_checklist_note(
+        &list, dt_fittings_load(blades, self->soils, dtr->observer, &self->fittings, list.error));
+    return list.status;
 }
 
 static dt_status start(dt_dtr *dtr, dt_error *error)

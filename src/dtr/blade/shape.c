@@ -100,7 +100,7 @@ dt_status dt_blade_shape(dt_blade *blade, const dt_facet *facets, size_t count, 
     return centre(blade, high.z, error);
 }
 
-dt_vector dt_blade_size(const dt_blade *blade)
+dt_vector dt_blade_size_m(const dt_blade *blade)
 {
     return blade->size;
 }

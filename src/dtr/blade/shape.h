@@ -25,6 +25,9 @@ typedef struct dt_facet {
 /* Finds the edge, and fills in all but the swell. The message says what is wrong with the shape. */
 dt_status dt_blade_shape(dt_blade *blade, const dt_facet *facets, size_t count, dt_error *error);
 
+/* Whether dt_blade_load takes the name for one of its own, and not for a path. */
+bool dt_blade_is_built_in(const char *name);
+
 /* Beyond an end it is that end. */
 static inline dt_station dt_blade_station(const dt_blade *blade, double x)
 {

@@ -1,14 +1,14 @@
 #include "dtr/breach/damage.h"
 
-void dt_damage_clear(dt_damage *damage)
+void dt_damage_clear(dt_wall_damage *damage)
 {
-    *damage = (dt_damage){damage->records, damage->patches, damage->values};
+    *damage = (dt_wall_damage){damage->records, damage->patches, damage->values};
     dt_buffer_clear(&damage->records);
     dt_buffer_clear(&damage->patches);
     dt_buffer_clear(&damage->values);
 }
 
-void dt_damage_free(dt_damage *damage)
+void dt_damage_free(dt_wall_damage *damage)
 {
     dt_buffer_free(&damage->records);
     dt_buffer_free(&damage->patches);
@@ -16,7 +16,7 @@ void dt_damage_free(dt_damage *damage)
 }
 
 /* The patches' values lie end to end, in a buffer that moves as it grows. */
-dtdb_update dt_damage_update(dt_damage *damage)
+dtdb_update dt_damage_update(dt_wall_damage *damage)
 {
     dtdb_patch *patches = (void *)damage->patches.data;
     size_t count = damage->patches.size / sizeof *patches;
@@ -29,14 +29,14 @@ dtdb_update dt_damage_update(dt_damage *damage)
                          damage->records.size / sizeof(dtdb_record)};
 }
 
-dt_status dt_damage_add_record(dt_damage *damage, const dtdb_record *record, dt_error *error)
+dt_status dt_damage_add_record(dt_wall_damage *damage, const dtdb_record *record, dt_error *error)
 {
     dt_put(&damage->records, record, sizeof *record);
     return damage->records.failed ? dt_fail_memory(error) : DT_OK;
 }
 
-dt_status dt_damage_add_breach(dt_damage *damage, const dt_solid *wall, const dt_breach *breach,
-                               dt_error *error)
+dt_status dt_damage_add_breach(dt_wall_damage *damage, const dt_solid *wall,
+                               const dt_breach *breach, dt_error *error)
 {
     dtdb_record record;
     DT_TRY(dt_breach_to_record(wall, breach, &record, error));

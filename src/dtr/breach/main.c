@@ -3,21 +3,22 @@
  * Every site records the hits that it hears, under the detonation's event key. What follows from
  * them depends on all of a wall's holes, so that is left to the one holder of a role. */
 #include "dtr/breach/damage.h"
-#include "dtr/crater/charges.h"
+#include "dtr/checklist.h"
 #include "util/config.h"
 #include "util/log.h"
 
 #include <dt/dtr.h>
 #include <dt/history.h>
+#include <dt/munition.h>
 
 #define ROLE "breach"
 
 typedef struct breacher {
     bool debug;
     double default_tnt_kg;
-    dt_charges *charges;
+    dt_munitions *munitions;
     dt_masonry materials[DT_MATERIAL_COUNT];
-    dt_damage damage;
+    dt_wall_damage damage;
     bool holds_role;
 } breacher;
 
@@ -33,21 +34,20 @@ static dt_status configure(dt_dtr *dtr, const char *path, dt_error *error)
         {0},
     };
     dt_config config = {path, "BREACH_CONFIG_FILE", fields, .observer = dtr->observer};
-    dt_status status = path ? dt_config_read(&config, error) : DT_OK;
-
-    /* Each is read whatever came before, so that --check tells of every fault. */
-    dt_status next = dt_charges_load(munitions, NULL, dtr->observer, &self->charges,
-                                     status == DT_OK ? error : NULL);
-    status = status == DT_OK ? next : status;
-    next = dt_materials_load(materials, dtr->observer, self->materials,
-                             status == DT_OK ? error : NULL);
-    return status == DT_OK ? next : status;
+    dt_checklist list = {error};
+    if (path)
+        dt_checklist_note(&list, dt_config_read(&config, error));
+    dt_checklist_note(&list,
+                      dt_munitions_load(munitions, dtr->observer, &self->munitions, list.error));
+    dt_checklist_note(&list,
+                      dt_materials_load(materials, dtr->observer, self->materials, list.error));
+    return list.status;
 }
 
 static void finish(dt_dtr *dtr)
 {
     breacher *self = dtr->state;
-    dt_charges_free(self->charges);
+    dt_munitions_free(self->munitions);
     dt_damage_free(&self->damage);
 }
 
@@ -55,7 +55,7 @@ static void finish(dt_dtr *dtr)
 static dt_status write_damage(dt_dtr *dtr, const char *what, bool *applied, dt_error *error)
 {
     breacher *self = dtr->state;
-    dt_damage *damage = &self->damage;
+    dt_wall_damage *damage = &self->damage;
     const dtdb_update update = dt_damage_update(damage);
     *applied = false;
     if (update.record_count == 0)
@@ -87,13 +87,13 @@ static dt_status hear(dt_dtr *dtr, const dt_event *event, dt_error *error)
         return DT_OK;
     double tnt_kg = 0;
     if (detonation->result != DT_RESULT_DUD &&
-        !dt_charge_of(self->charges, &detonation->descriptor, &tnt_kg))
+        !dt_munitions_charge(self->munitions, &detonation->descriptor, &tnt_kg))
         tnt_kg = self->default_tnt_kg;
     DT_TRY(dt_damage_of_strike(&self->damage, dtr->ground, self->materials, detonation, tnt_kg,
                                error));
 
     char what[2 * DT_CAUSE_BYTES], type[DT_DIS_TEXT_BYTES];
-    const char *name = dt_munition_name(self->charges, detonation->descriptor.type);
+    const char *name = dt_munitions_name(self->munitions, detonation->descriptor.type);
     snprintf(what, sizeof what, "%s, %s", self->damage.holes > 0 ? "breach" : "ding",
              name[0] ? name : dt_dis_type_format(type, detonation->descriptor.type));
     bool applied;
@@ -112,7 +112,7 @@ typedef struct settling {
 static dt_status settle_wall(dt_dtr *dtr, const dt_holed_solid *holed, dt_error *error)
 {
     breacher *self = dtr->state;
-    dt_damage *damage = &self->damage;
+    dt_wall_damage *damage = &self->damage;
     bool applied;
     DT_TRY(dt_damage_of_falls(damage, dtr->ground, self->materials, holed, error));
     DT_TRY(write_damage(dtr, damage->falls > 0 ? "wall fell" : "dings gone", &applied, error));

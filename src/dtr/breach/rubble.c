@@ -37,7 +37,7 @@ static double weight_at(const dt_rubble *heap, double radius_m, double x, double
 }
 
 /* Each post gets whole units, and passes what rounding leaves on to the next. */
-static dt_status spread(dt_damage *damage, const dtdb *ground, dtdb_layer_id layer,
+static dt_status spread(dt_wall_damage *damage, const dtdb *ground, dtdb_layer_id layer,
                         const dt_rubble *heap, int sign, dt_error *error)
 {
     double spacing_m = dt_layer_spacing_m(ground, layer),
@@ -70,8 +70,8 @@ static dt_status spread(dt_damage *damage, const dtdb *ground, dtdb_layer_id lay
 }
 
 /* A sign of 1 lays it, and -1 takes it back. */
-static dt_status move_heap(dt_damage *damage, const dtdb *ground, const dt_rubble *heap, int sign,
-                           dt_error *error)
+static dt_status move_heap(dt_wall_damage *damage, const dtdb *ground, const dt_rubble *heap,
+                           int sign, dt_error *error)
 {
     dtdb_layer_id loose = dt_layer_named(ground, "loose", NULL);
     DT_TRY(spread(damage, ground, DTDB_ELEVATION, heap, sign, error));
@@ -130,8 +130,8 @@ static double lost_m3(const dt_holed_solid *holed, const bay *b)
     return dt_solid_volume_m3(&part) - left_m3;
 }
 
-static dt_status balance(dt_damage *damage, const dtdb *ground, const dt_holed_solid *holed, bay *b,
-                         dt_error *error)
+static dt_status balance(dt_wall_damage *damage, const dtdb *ground, const dt_holed_solid *holed,
+                         bay *b, dt_error *error)
 {
     dt_point at = dt_solid_slice(b->wall, (b->from_m + b->to_m) / 2).at;
     DT_TRY(dt_rubble_near(ground, dt_rect_around(at, 0), count_heap, b));
@@ -149,8 +149,8 @@ static dt_status balance(dt_damage *damage, const dtdb *ground, const dt_holed_s
 }
 
 /* One bay to an update, so that two sites that owe the same heap lay it under the same key. */
-dt_status dt_damage_of_rubble(dt_damage *damage, const dtdb *ground, const dt_holed_solid *holed,
-                              dt_error *error)
+dt_status dt_damage_of_rubble(dt_wall_damage *damage, const dtdb *ground,
+                              const dt_holed_solid *holed, dt_error *error)
 {
     dt_damage_clear(damage);
     double length_m = dt_solid_length_m(&holed->solid);

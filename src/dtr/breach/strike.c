@@ -79,7 +79,7 @@ static approach approach_of(const burst *b, const dt_holed_solid *holed)
 /* ---- Holes and dings ---- */
 
 typedef struct striking {
-    dt_damage *damage;
+    dt_wall_damage *damage;
     const dtdb *ground;
     const dt_masonry *materials;
     const dt_detonation *detonation;
@@ -157,8 +157,9 @@ static double reach_of(double tnt_kg, const dt_masonry *materials)
     return CONTACT_M + fmin(FARTHEST_M, DING_REACH * widest_m);
 }
 
-dt_status dt_damage_of_strike(dt_damage *damage, const dtdb *ground, const dt_masonry *materials,
-                              const dt_detonation *detonation, double tnt_kg, dt_error *error)
+dt_status dt_damage_of_strike(dt_wall_damage *damage, const dtdb *ground,
+                              const dt_masonry *materials, const dt_detonation *detonation,
+                              double tnt_kg, dt_error *error)
 {
     dt_damage_clear(damage);
     damage->event_key = dt_hash_add(detonation->event_key, DT_HOLE_KIND); /* not the crater's */

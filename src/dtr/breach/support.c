@@ -109,7 +109,7 @@ static bool is_bridged(const gaps *g, size_t opening, double span_m)
     return fmin(to_m, length_m) - fmax(from_m, 0) <= span_m * held_ends / 2;
 }
 
-static dt_status drop_above(dt_damage *damage, const dtdb *ground, const dt_holed_solid *holed,
+static dt_status drop_above(dt_wall_damage *damage, const dtdb *ground, const dt_holed_solid *holed,
                             const gap *beneath, dt_error *error)
 {
     const dt_solid *wall = &holed->solid;
@@ -132,7 +132,7 @@ static dt_status drop_above(dt_damage *damage, const dtdb *ground, const dt_hole
 }
 
 typedef struct wiping {
-    dt_damage *damage;
+    dt_wall_damage *damage;
     const dt_holed_solid *holed;
 } wiping;
 
@@ -151,8 +151,9 @@ static bool wipe_if_adrift(void *context, const dtdb_record *record)
                                 NULL) == DT_OK;
 }
 
-dt_status dt_damage_of_falls(dt_damage *damage, const dtdb *ground, const dt_masonry *materials,
-                             const dt_holed_solid *holed, dt_error *error)
+dt_status dt_damage_of_falls(dt_wall_damage *damage, const dtdb *ground,
+                             const dt_masonry *materials, const dt_holed_solid *holed,
+                             dt_error *error)
 {
     dt_damage_clear(damage);
     const dt_solid *wall = &holed->solid;

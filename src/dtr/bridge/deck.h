@@ -8,6 +8,7 @@
 #include <dt/bridge.h>
 #include <dt/solid.h>
 
+#define DT_BRIDGE_MAX_SECTIONS 128
 #define DT_TOE_M 0.05 /* the thickness of a bridge's very end */
 
 typedef struct dt_joint {
@@ -49,6 +50,9 @@ dt_status dt_bridge_ground(const dtdb *ground, const dt_bridge *bridge, double r
 /* ---- Records. Each `put` adds dtdb_records to a buffer ---- */
 
 dt_rect dt_bridge_box(const dt_bridge *bridge);
+
+/* Whether the box of any bridge meets `rect`. */
+bool dt_bridges_any(const dtdb *ground, dt_rect rect);
 
 void dt_bridge_put(dt_buffer *records, const dt_bridge *bridge);
 void dt_bridge_put_removal(dt_buffer *records, const dt_bridge *bridge);

@@ -1,7 +1,9 @@
 /* bridgeDTR: launches and recovers bridges for those who ask, floats the ribbons, and drops a span
  * whose bank has gone. Every site answers the launchers that it hears; one keeps the bridges. */
+#include "dtr/bridge/deck.h"
 #include "dtr/bridge/requests.h"
 #include "dtr/bridge/upkeep.h"
+#include "dtr/checklist.h"
 #include "util/config.h"
 
 #include <dt/solid.h>
@@ -97,10 +99,13 @@ static dt_status configure(dt_dtr *dtr, const char *path, dt_error *error)
         {"vehicles", .path = vehicles},
         {0},
     };
+    dt_config config = {path, "BRIDGE_CONFIG_FILE", fields, .observer = dtr->observer};
+    dt_checklist list = {error};
     if (path)
-        DT_TRY(dt_config_read(
-            &(dt_config){path, "BRIDGE_CONFIG_FILE", fields, .observer = dtr->observer}, error));
-    return dt_chassis_table_load(vehicles, dtr->observer, &self->upkeep.vehicles, error);
+        dt_checklist_note(&list, dt_config_read(&config, error));
+    dt_checklist_note(
+        &list, dt_chassis_table_load(vehicles, dtr->observer, &self->upkeep.vehicles, list.error));
+    return list.status;
 }
 
 static void finish(dt_dtr *dtr)

@@ -8,8 +8,6 @@
 #define SECTION_MARK 'B' /* begins the bytes that follow a section's solid */
 #define HEADROOM_M 2.5   /* less than this, and no vehicle is beneath a deck */
 
-const char *const dt_bridge_type_names[] = {"span", "ribbon", NULL};
-
 /* ---- The bridge ---- */
 
 dt_rect dt_bridge_box(const dt_bridge *bridge)
@@ -53,7 +51,7 @@ static bool read_bridge(const dtdb_record *record, dt_bridge *bridge)
     dt_reader in = dt_reader_over(record->data, record->size);
     if (dt_get_u8(&in) != FORMAT)
         return false;
-    bridge->key = record->key;
+    *bridge = (dt_bridge){.key = record->key};
     bridge->type = (dt_bridge_type)dt_get_u8(&in);
     bridge->sections = dt_get_u16(&in);
     bridge->launcher.site = dt_get_u16(&in);

@@ -28,7 +28,7 @@ double dt_span_along_m(const dt_bridge *span, uint32_t joint)
 
 double dt_span_depth_m(const dt_bridge *span)
 {
-    return DEPTH_M * dt_bridge_length_m(span) / DT_SPAN_LENGTH_M;
+    return DEPTH_M * dt_bridge_length_m(span) / DT_BRIDGE_SPAN_M;
 }
 
 /* ---- Seats ---- */
@@ -147,10 +147,10 @@ dt_status dt_span_fit(const dtdb *ground, const dtdb *water, dt_bridge *span, dt
                       dt_error *error)
 {
     double length_m = dt_bridge_length_m(span);
-    if (length_m < SHORTEST_M || length_m > DT_SPAN_LENGTH_M + 0.05)
+    if (length_m < SHORTEST_M || length_m > DT_BRIDGE_SPAN_M + 0.05)
         return dt_fail(error, DT_INVALID,
                        "the ends are %.1f m apart, and a span is from %g to %g m long", length_m,
-                       SHORTEST_M, DT_SPAN_LENGTH_M);
+                       SHORTEST_M, DT_BRIDGE_SPAN_M);
     span->width_m = WIDTH_M;
     span->sections = 3;
     DT_TRY(fit_seat(ground, water, span, 0, error));

@@ -76,7 +76,7 @@ static dt_crater crater_of(const dt_crater_settings *settings, const dt_detonati
 {
     dt_point centre = {detonation->position.x, detonation->position.y};
     if (settings->profile == DT_CRATER_BOWL)
-        return dt_crater_of_charge(centre, tnt_kg, soil->crater_k);
+        return dt_crater_from_charge(centre, tnt_kg, soil->crater_k);
     dt_crater crater = settings->fixed;
     crater.centre = centre;
     dt_dis_type type = detonation->descriptor.type;
@@ -86,11 +86,11 @@ static dt_crater crater_of(const dt_crater_settings *settings, const dt_detonati
 }
 
 /* No one fires a mine, so its victim stands for the shooter. */
-static void name_cause(char cause[DT_CAUSE_BYTES], const dt_charges *charges,
+static void name_cause(char cause[DT_CAUSE_BYTES], const dt_munitions *munitions,
                        const dt_detonation *detonation)
 {
     char type[DT_DIS_TEXT_BYTES], what[2 * DT_CAUSE_BYTES];
-    const char *name = dt_munition_name(charges, detonation->descriptor.type);
+    const char *name = dt_munitions_name(munitions, detonation->descriptor.type);
     dt_dis_type_format(type, detonation->descriptor.type);
     bool set_off = !dt_dis_id_key(detonation->shooter) && dt_dis_id_key(detonation->target);
     snprintf(what, sizeof what, "%s (%s)%s", name[0] ? name : "crater", type,
@@ -108,7 +108,7 @@ static dt_status dig(dt_dtr *dtr, const dt_detonation *detonation, dt_crater cra
         return pass_over(dtr, "craters too small for the detail spacing");
 
     char cause[DT_CAUSE_BYTES];
-    name_cause(cause, self->settings.charges, detonation);
+    name_cause(cause, self->settings.munitions, detonation);
     const dtdb_record note = dt_crater_note(&crater, detonation->event_key);
     bool noted = dt_crater_note_fits(dtr->ground);
     const dtdb_update update = {self->patches.patches, self->patches.count, &note, noted ? 1 : 0};
@@ -135,7 +135,7 @@ static dt_status hear(dt_dtr *dtr, const dt_event *event, dt_error *error)
     dt_vector at = detonation->position;
     if (detonation->astray)
         return pass_over_astray(dtr, detonation);
-    dt_coupling coupling = dt_coupling_of(settings->charges, detonation->result);
+    dt_coupling coupling = settings->couplings.by_result[detonation->result];
     if (coupling.share == 0)
         return pass_over(dtr, "detonations whose result digs nothing");
     if (!dt_rect_holds(dtdb_describe(dtr->ground)->extent, (dt_point){at.x, at.y}))
@@ -155,12 +155,12 @@ static dt_status hear(dt_dtr *dtr, const dt_event *event, dt_error *error)
         return pass_over(dtr, "detonations on walls");
 
     double tnt_kg;
-    if (!dt_charge_of(settings->charges, &detonation->descriptor, &tnt_kg)) {
+    if (!dt_munitions_charge(settings->munitions, &detonation->descriptor, &tnt_kg)) {
         count_unknown(dtr, &detonation->descriptor);
         tnt_kg = settings->default_tnt_kg;
     }
     dt_crater crater = crater_of(settings, detonation, coupling.share * past_walls * tnt_kg,
-                                 dt_soil_numbered(settings->soils, soil));
+                                 dt_soils_get(settings->soils, soil));
     if (tnt_kg == 0 || crater.radius_m == 0)
         return pass_over(dtr, "munitions that dig nothing");
     return dig(dtr, detonation, crater, error);

@@ -21,13 +21,13 @@
 
 /* D = k W^(1/3), in metres and kilograms of TNT, and a depth of D / 4: Kinney and Graham's
  * fit to surface bursts. The heat is for appearance alone. */
-dt_crater dt_crater_of_charge(dt_point centre, double tnt_kg, double crater_k)
+dt_crater dt_crater_from_charge(dt_point centre, double tnt_kg, double crater_k)
 {
     double diameter_m = crater_k * cbrt(tnt_kg);
     return (dt_crater){DT_CRATER_BOWL, centre, diameter_m / 2, diameter_m / 4, .heat_k = 80};
 }
 
-dt_crater dt_crater_of_report(dt_point centre)
+dt_crater dt_crater_from_report(dt_point centre)
 {
     return (dt_crater){DT_CRATER_REPORT, centre, 2, 0.5, .heat_k = 20, .rim_slope = 1};
 }
@@ -53,7 +53,7 @@ typedef struct view {
     double x0, y0, step;
 } view;
 
-static view view_of(const dt_crater *crater, const dt_crater_grid *grid, double unit_m)
+static view view_of(const dt_crater *crater, const dt_grid *grid, double unit_m)
 {
     return (view){(grid->south_west.x - crater->centre.x) / unit_m,
                   (grid->south_west.y - crater->centre.y) / unit_m, grid->spacing_m / unit_m};
@@ -101,7 +101,7 @@ static weights weigh_whole(view v)
     return weigh(v, side, side);
 }
 
-static double dig_bowl(const dt_crater *crater, const dt_crater_grid *grid, float *elevation_m,
+static double dig_bowl(const dt_crater *crater, const dt_grid *grid, float *elevation_m,
                        float *loose_m)
 {
     view v = view_of(crater, grid, drawn_radius(crater, grid->spacing_m));
@@ -133,7 +133,7 @@ static double plateau(double distance_m, double level_m, double slope_m)
 }
 
 /* Equations 57 to 61 of the report. The rim ends where equation 61 reaches 0. */
-static double dig_as_report(const dt_crater *crater, const dt_crater_grid *grid, float *elevation_m,
+static double dig_as_report(const dt_crater *crater, const dt_grid *grid, float *elevation_m,
                             float *loose_m)
 {
     view v = view_of(crater, grid, 1);
@@ -156,7 +156,7 @@ static double dig_as_report(const dt_crater *crater, const dt_crater_grid *grid,
     return dug_m * grid->spacing_m * grid->spacing_m;
 }
 
-double dt_crater_dig(const dt_crater *crater, const dt_crater_grid *grid, float *elevation_m,
+double dt_crater_dig(const dt_crater *crater, const dt_grid *grid, float *elevation_m,
                      float *loose_m)
 {
     if (crater->profile == DT_CRATER_REPORT)
@@ -165,7 +165,7 @@ double dt_crater_dig(const dt_crater *crater, const dt_crater_grid *grid, float 
 }
 
 /* A bowl's heat falls as 1 - (u / 1.5)^2, and is thinned out where the bowl is drawn wider. */
-void dt_crater_heat(const dt_crater *crater, const dt_crater_grid *grid, float *excess_k)
+void dt_crater_heat(const dt_crater *crater, const dt_grid *grid, float *excess_k)
 {
     bool report = crater->profile == DT_CRATER_REPORT;
     double radius_m = drawn_radius(crater, grid->spacing_m);

@@ -31,7 +31,7 @@ bool dt_crater_fit(dt_crater *crater, const dtdb *ground, dt_crater_layers layer
 typedef struct part {
     dtdb_layer_id layer;
     dtdb_window window;
-    dt_crater_grid grid;
+    dt_grid grid;
     size_t posts;
 } part;
 

@@ -1,5 +1,6 @@
 #include "dtr/crater/settings.h"
 
+#include "dtr/checklist.h"
 #include "util/config.h"
 
 typedef struct table_paths {
@@ -42,22 +43,22 @@ dt_status dt_crater_settings_load(const char *path, const dt_observer *observer,
                                   dt_crater_settings *settings, dt_error *error)
 {
     *settings = (dt_crater_settings){
-        .do_heat = true, .default_tnt_kg = 5, .fixed = dt_crater_of_report((dt_point){0, 0})};
+        .do_heat = true, .default_tnt_kg = 5, .fixed = dt_crater_from_report((dt_point){0, 0})};
     table_paths tables = {"", "", ""};
-    dt_status status = path ? read_file(path, observer, settings, &tables, error) : DT_OK;
-
-    /* Each is read whatever came before, so that --check tells of every fault. */
-    dt_status charges = dt_charges_load(tables.munitions, tables.detonations, observer,
-                                        &settings->charges, status == DT_OK ? error : NULL);
-    status = status == DT_OK ? charges : status;
-    dt_status soils =
-        dt_soils_load(tables.soils, observer, &settings->soils, status == DT_OK ? error : NULL);
-    return status == DT_OK ? soils : status;
+    dt_checklist list = {error};
+    if (path)
+        dt_checklist_note(&list, read_file(path, observer, settings, &tables, error));
+    dt_checklist_note(
+        &list, dt_munitions_load(tables.munitions, observer, &settings->munitions, list.error));
+    dt_checklist_note(
+        &list, dt_couplings_load(tables.detonations, observer, &settings->couplings, list.error));
+    dt_checklist_note(&list, dt_soils_load(tables.soils, observer, &settings->soils, list.error));
+    return list.status;
 }
 
 void dt_crater_settings_free(dt_crater_settings *settings)
 {
-    dt_charges_free(settings->charges);
+    dt_munitions_free(settings->munitions);
     dt_soils_free(settings->soils);
     *settings = (dt_crater_settings){0};
 }

@@ -2,9 +2,10 @@
 #ifndef DT_CRATER_SETTINGS_H
 #define DT_CRATER_SETTINGS_H
 
-#include "dtr/crater/charges.h"
+#include "dtr/munition/couplings.h"
 
 #include <dt/crater.h>
+#include <dt/munition.h>
 #include <dt/soil.h>
 
 typedef struct dt_crater_settings {
@@ -12,7 +13,8 @@ typedef struct dt_crater_settings {
     double default_tnt_kg;
     dt_crater_profile profile;
     dt_crater fixed; /* the one crater of DT_CRATER_REPORT */
-    dt_charges *charges;
+    dt_munitions *munitions;
+    dt_couplings couplings;
     dt_soils *soils;
 } dt_crater_settings;
 

@@ -66,7 +66,7 @@ static void read_ground(void *context, dtdb_window window, float *bed_m, float *
     if (holder->has_soil)
         dt_fluid_bed(dtr->water, dtr->ground, holder->soil_layer, window, classes, NULL);
     for (size_t i = 0; i < count; i++) {
-        const dt_soil *soil = dt_soil_numbered(settings->soils, classes[i]);
+        const dt_soil *soil = dt_soils_get(settings->soils, classes[i]);
         manning_n[i] = (float)(settings->manning_n < 0 ? soil->manning_n : settings->manning_n);
         infiltration_m_s[i] = settings->infiltration ? (float)(soil->infiltration_mm_h / 3.6e6) : 0;
     }

@@ -5,6 +5,8 @@
 
 #include <dt/water.h>
 
+#define DT_WATER_MAX_THREADS 64
+
 /* A source, as the cells that it covers. The window is never empty. */
 typedef struct dt_water_feed {
     dtdb_window window;

@@ -1,5 +1,6 @@
 #include "dtr/fluid/settings.h"
 
+#include "dtr/fluid/model.h"
 #include "util/config.h"
 #include "util/hash.h"
 #include "util/lines.h"
@@ -293,8 +294,10 @@ dt_status dt_fluid_settings_load(const char *path, const dt_observer *observer,
              error);
     note(dt_soils_load(r.soils, observer, &settings->soils, &fault), &fault, observer, &first,
          error);
-    note(dt_charges_load(r.munitions, r.detonations, observer, &settings->charges, &fault), &fault,
-         observer, &first, error);
+    note(dt_munitions_load(r.munitions, observer, &settings->munitions, &fault), &fault, observer,
+         &first, error);
+    note(dt_couplings_load(r.detonations, observer, &settings->couplings, &fault), &fault, observer,
+         &first, error);
     return first;
 }
 
@@ -303,6 +306,6 @@ void dt_fluid_settings_free(dt_fluid_settings *settings)
     dt_buffer_free(&settings->fixtures);
     dtdb_raster_free(&settings->depths);
     dt_soils_free(settings->soils);
-    dt_charges_free(settings->charges);
+    dt_munitions_free(settings->munitions);
     *settings = (dt_fluid_settings){0};
 }

@@ -2,10 +2,11 @@
 #ifndef DT_FLUID_SETTINGS_H
 #define DT_FLUID_SETTINGS_H
 
-#include "dtr/crater/charges.h"
+#include "dtr/munition/couplings.h"
 #include "util/bytes.h"
 
 #include <dt/fluid.h>
+#include <dt/munition.h>
 #include <dt/raster.h>
 #include <dt/soil.h>
 #include <dt/water.h>
@@ -30,7 +31,8 @@ typedef struct dt_fluid_settings {
     dtdb_raster depths; /* of depth_file; no posts if there is none */
     uint64_t depths_id;
     dt_soils *soils;
-    dt_charges *charges;
+    dt_munitions *munitions;
+    dt_couplings couplings;
 } dt_fluid_settings;
 
 /* With a NULL path, the defaults. Free the settings whatever this returns. */

@@ -2,6 +2,7 @@
 #include "dtr/fluid/shallow.h"
 
 #include "util/error.h"
+#include "util/placement.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -236,8 +237,9 @@ double dt_hull_head(const dt_water_options *grid, const dt_water_hull *hull, int
     dt_point at = from_centre(grid, hull->centre, column, row);
     double a = at_least_a_cell(grid, hull->length_m / 2),
            b = at_least_a_cell(grid, hull->beam_m / 2);
-    double ahead = (at.x * cos(hull->heading_rad) + at.y * sin(hull->heading_rad)) / a;
-    double abeam = (at.y * cos(hull->heading_rad) - at.x * sin(hull->heading_rad)) / b;
+    dt_turn way = dt_turn_of(hull->heading_deg * DT_DEGREE);
+    double ahead = (at.x * way.sin + at.y * way.cos) / a;
+    double abeam = (at.x * way.cos - at.y * way.sin) / b;
     return hull->draught_m * hull->length_m * hull->beam_m / (4 * a * b) *
            fmax(0, 1 - ahead * ahead - abeam * abeam);
 }

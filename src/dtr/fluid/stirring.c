@@ -76,7 +76,7 @@ static bool hull_of(const dt_fluid_holder *holder, const dt_entity *craft, dt_wa
         hypot(motion->velocity.x - water.east_m_s, motion->velocity.y - water.north_m_s);
     const double *size_m = holder->settings->hull_m;
     *hull = (dt_water_hull){{motion->position.x, motion->position.y},
-                            (90 - motion->angles.heading) * M_PI / 180,
+                            motion->angles.heading,
                             size_m[0],
                             size_m[1],
                             fmin(size_m[2], water.depth_m / 2) * fmin(1, way_m_s / FULL_WAY_M_S)};
@@ -91,8 +91,9 @@ static bool add_float(void *hulls, const dtdb_record *record)
         return true;
     const dt_solid *solid = &section.solid;
     dt_point way = dt_point_less(solid->ends[1].at, solid->ends[0].at);
-    const dt_water_hull hull = {dt_point_plus(solid->ends[0].at, 0.5, way), atan2(way.y, way.x),
-                                dt_point_length(way), solid->width_m,
+    const dt_water_hull hull = {dt_point_plus(solid->ends[0].at, 0.5, way),
+                                atan2(way.x, way.y) / DT_DEGREE, dt_point_length(way),
+                                solid->width_m,
                                 fmin((section.sunk_m[0] + section.sunk_m[1]) / 2, MOST_SUNK_M)};
     if (hull.draught_m > 0)
         dt_put(hulls, &hull, sizeof hull);
@@ -144,7 +145,7 @@ dt_status dt_holder_follow_craft(dt_fluid_holder *holder, size_t *hulls, size_t 
  * speed of a wave in water as deep as it is wide. */
 dt_status dt_holder_blast(dt_fluid_holder *holder, const dt_detonation *detonation, dt_error *error)
 {
-    const dt_charges *charges = holder->settings->charges;
+    const dt_munitions *munitions = holder->settings->munitions;
     dt_vector at = detonation->position;
     dt_fluid_sample water;
     if (detonation->astray ||
@@ -155,9 +156,9 @@ dt_status dt_holder_blast(dt_fluid_holder *holder, const dt_detonation *detonati
     bool says_water = result == DT_RESULT_WATER_IMPACT ||
                       (result >= FIRST_WATER_BLAST && result <= LAST_WATER_BLAST);
     dt_coupling coupling =
-        says_water ? (dt_coupling){1, INFINITY} : dt_coupling_of(charges, result);
+        says_water ? (dt_coupling){1, INFINITY} : holder->settings->couplings.by_result[result];
     double tnt_kg;
-    if (!dt_charge_of(charges, &detonation->descriptor, &tnt_kg))
+    if (!dt_munitions_charge(munitions, &detonation->descriptor, &tnt_kg))
         tnt_kg = 5;
     tnt_kg *= coupling.share;
     if (!(tnt_kg > 0) || at.z - water.surface_m > coupling.height_m)

@@ -7,6 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define MAX_SIDE ((uint32_t)1 << 24) /* columns, or rows */
+#define DEFAULT_CELLS ((uint64_t)1 << 22)
+
 /* Far past anything real, and far short of what would overflow a float in the equations. */
 #define MAX_DEPTH_M 20000.0
 #define MAX_SPEED_M_S 1000.0
@@ -122,10 +125,9 @@ static dt_status check_options(const dt_water_options *options, dt_error *error)
 {
     if (!options->ground)
         return dt_fail(error, DT_INVALID, "the water has no ground; set the callback");
-    if (!within(options->columns, 1, DT_WATER_MAX_SIDE) ||
-        !within(options->rows, 1, DT_WATER_MAX_SIDE))
+    if (!within(options->columns, 1, MAX_SIDE) || !within(options->rows, 1, MAX_SIDE))
         return dt_fail(error, DT_INVALID, "the water's grid is %u by %u; a side is 1 to %u cells",
-                       options->columns, options->rows, DT_WATER_MAX_SIDE);
+                       options->columns, options->rows, MAX_SIDE);
     if (!within(options->spacing_x_m, MIN_SPACING_M, MAX_SPACING_M) ||
         !within(options->spacing_y_m, MIN_SPACING_M, MAX_SPACING_M))
         return dt_fail(error, DT_INVALID, "the water's cells are %g by %g m; a side is %g to %g m",
@@ -150,7 +152,7 @@ dt_status dt_water_create(const dt_water_options *options, dt_water **water, dt_
     DT_TRY(check_options(options, error));
     dt_water_options settled = *options;
     if (settled.max_cells == 0)
-        settled.max_cells = DT_WATER_DEFAULT_CELLS;
+        settled.max_cells = DEFAULT_CELLS;
     if (settled.threads == 0)
         settled.threads = 1;
 
@@ -272,7 +274,7 @@ dt_status dt_water_pour(dt_water *water, dt_rect area, double volume_m3, dt_erro
 
 static bool is_hull(const dt_water_hull *hull)
 {
-    return is_place(hull->centre) && isfinite(hull->heading_rad) &&
+    return is_place(hull->centre) && isfinite(hull->heading_deg) &&
            within(hull->length_m, 0, MAX_SPACING_M) && within(hull->beam_m, 0, MAX_SPACING_M) &&
            within(hull->draught_m, 0, MAX_DEPTH_M);
 }

@@ -1,8 +1,10 @@
 #include "dtr/minefield/settings.h"
 
+#include "dtr/checklist.h"
 #include "util/config.h"
 #include "util/hash.h"
 #include "util/text.h"
+#include "util/words.h"
 
 #include <stdlib.h>
 
@@ -116,10 +118,12 @@ dt_status dt_minefield_settings_load(const char *path, const dt_observer *observ
     *settings = (dt_minefield_settings){0};
     reading r = {.settings = settings, .model = dt_mine_default(DT_FUSE_PROXIMITY)};
     r.model.from_file = true;
-    dt_status status = path ? read_file(&r, path, observer, error) : DT_OK;
-    dt_status vehicles = dt_chassis_table_load(r.vehicles, observer, &settings->vehicles,
-                                               status == DT_OK ? error : NULL);
-    return status == DT_OK ? vehicles : status;
+    dt_checklist list = {error};
+    if (path)
+        dt_checklist_note(&list, read_file(&r, path, observer, error));
+    dt_checklist_note(&list,
+                      dt_chassis_table_load(r.vehicles, observer, &settings->vehicles, list.error));
+    return list.status;
 }
 
 void dt_minefield_settings_free(dt_minefield_settings *settings)

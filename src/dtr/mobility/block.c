@@ -149,12 +149,12 @@ static const struct dt_known_footing *footing_at(const block *b, size_t own, flo
     if (known->key == key)
         return known;
     const dt_vehicle_spec *spec = b->chart->spec;
-    const dt_footing footing = {dt_soil_numbered(b->chart->world->soils, (float)soil),
+    const dt_footing footing = {dt_soils_get(b->chart->world->soils, (float)soil),
                                 packed * COMPACTION_STEP_M, loose * LOOSE_STEP_M,
                                 soaked * SOAKING_STEP_M};
     dt_going going = dt_vehicle_going(spec, &footing);
     *known = (struct dt_known_footing){key, dt_finding_of_soil(spec, &going),
-                                       (float)dt_vehicle_steepest(spec, &going)};
+                                       (float)dt_vehicle_steepest_grade(spec, &going)};
     return known;
 }
 
@@ -167,15 +167,15 @@ static dt_finding judge_sample(const block *b, size_t own, size_t i, size_t arm)
     const struct dt_known_footing *footing = footing_at(b, own, water_m);
     dt_mobility_post shape = relief->found[i];
     dt_finding worst = footing->soil;
-    double limit = shape.cause == DT_CAUSE_GAP    ? spec->trench_m
-                   : shape.cause == DT_CAUSE_STEP ? spec->step_m
-                                                  : spec->side_grade;
+    double limit = shape.cause == DT_RATED_BY_GAP    ? spec->trench_m
+                   : shape.cause == DT_RATED_BY_STEP ? spec->step_m
+                                                     : spec->side_grade;
     worst = dt_finding_worse(worst, (dt_finding){shape.rating, shape.cause, .limit = limit});
     if (footing->soil.rating != DT_RATING_NO_GO)
         worst = dt_finding_worse(
-            dt_finding_of(DT_CAUSE_SLOPE, dt_relief_grade(relief, i, arm), footing->steepest),
+            dt_finding_of(DT_RATED_BY_SLOPE, dt_relief_grade(relief, i, arm), footing->steepest),
             worst);
-    return dt_finding_worse(worst, dt_finding_of(DT_CAUSE_WATER, water_m, spec->fording_m));
+    return dt_finding_worse(worst, dt_finding_of(DT_RATED_BY_WATER, water_m, spec->fording_m));
 }
 
 /* A sample stands for half a spacing either way; one at the terrain's edge, for the rest of the

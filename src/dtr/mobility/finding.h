@@ -10,12 +10,12 @@
 /* All zero is a go. */
 typedef struct dt_finding {
     dt_rating rating;
-    dt_cause cause;
+    dt_rating_cause cause;
     double amount, limit; /* in the cause's own unit; the amount is 0 if it was not measured */
 } dt_finding;
 
-static inline bool dt_is_worse(dt_rating rating, dt_cause cause, dt_rating than,
-                               dt_cause than_cause)
+static inline bool dt_is_worse(dt_rating rating, dt_rating_cause cause, dt_rating than,
+                               dt_rating_cause than_cause)
 {
     return rating > than || (rating == than && cause > than_cause);
 }
@@ -26,7 +26,7 @@ static inline dt_finding dt_finding_worse(dt_finding a, dt_finding b)
 }
 
 /* A no-go past the limit, and slow past DT_SLOW_SHARE of it. */
-static inline dt_finding dt_finding_of(dt_cause cause, double amount, double limit)
+static inline dt_finding dt_finding_of(dt_rating_cause cause, double amount, double limit)
 {
     if (!(amount > DT_SLOW_SHARE * limit))
         return (dt_finding){0};

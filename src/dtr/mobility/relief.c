@@ -101,7 +101,7 @@ static void take_greater(float *restrict z, const float *restrict other, size_t 
             z[i + k] = greater(z[i + k], other[i + k]);
 }
 
-static void mark(dt_mobility_post *post, dt_rating rating, dt_cause cause)
+static void mark(dt_mobility_post *post, dt_rating rating, dt_rating_cause cause)
 {
     if (dt_is_worse(rating, cause, post->rating, post->cause))
         *post = (dt_mobility_post){(uint8_t)rating, (uint8_t)cause};
@@ -120,10 +120,10 @@ static void mark_obstacle(dt_relief *relief, const hull *h, ptrdiff_t tip, ptrdi
     for (ptrdiff_t k = in_gap && rating == DT_RATING_NO_GO ? 1 - back : 1; k <= h->nose; k++) {
         ptrdiff_t i = tip + k * stride;
         if (in_gap && (k <= 0 || z[i - stride] < z[tip + h->nose * stride])) {
-            mark(&relief->found[i], rating, DT_CAUSE_GAP);
+            mark(&relief->found[i], rating, DT_RATED_BY_GAP);
         } else if (!in_gap && z[i] - z[i - stride] > h->spacing_m / 2) {
-            mark(&relief->found[i], rating, DT_CAUSE_STEP);
-            mark(&relief->found[i - stride], rating, DT_CAUSE_STEP);
+            mark(&relief->found[i], rating, DT_RATED_BY_STEP);
+            mark(&relief->found[i - stride], rating, DT_RATED_BY_STEP);
         }
     }
 }
@@ -179,7 +179,7 @@ static void find_edges(const dt_vehicle_spec *spec, dt_relief *relief, const hul
     for (ptrdiff_t i = side; i < end; i++)
         if (2 * z[i] - z[i + side] - z[i - side] > most_m / 2 &&
             fabsf(z[i + side] - z[i - side]) > most_m)
-            mark(&relief->found[i], DT_RATING_NO_GO, DT_CAUSE_SLOPE);
+            mark(&relief->found[i], DT_RATING_NO_GO, DT_RATED_BY_SLOPE);
 }
 
 void dt_relief_examine(const dt_vehicle_spec *spec, dt_relief *relief)
@@ -197,7 +197,7 @@ void dt_relief_examine(const dt_vehicle_spec *spec, dt_relief *relief)
     }
     for (size_t i = 0; i < count; i++)
         if (relief->spanned[i] - relief->z[i] > DT_SLOW_SHARE * spec->step_m)
-            mark(&relief->found[i], DT_RATING_SLOW, DT_CAUSE_GAP);
+            mark(&relief->found[i], DT_RATING_SLOW, DT_RATED_BY_GAP);
     for (int direction = 0; direction < DIRECTIONS; direction++) {
         hull h = hull_along(spec, relief, direction);
         find_obstacles(spec, relief, &h, 1);

@@ -29,7 +29,7 @@ static void note(walk *w, dt_finding finding)
 {
     dt_finding old = w->worst;
     bool more_of_it = finding.rating == old.rating && finding.cause == old.cause &&
-                      finding.cause != DT_CAUSE_SOIL &&
+                      finding.cause != DT_RATED_BY_SOIL &&
                       finding.amount * old.limit > old.amount * finding.limit;
     if (!more_of_it && !dt_is_worse(finding.rating, finding.cause, old.rating, old.cause))
         return;
@@ -40,15 +40,15 @@ static void note(walk *w, dt_finding finding)
 static dt_finding judge_slope(walk *w, const dt_stance *stance, double stride_m)
 {
     if (stance->going.pull != w->going.pull || stance->going.resistance != w->going.resistance)
-        w->steepest = dt_vehicle_steepest(w->spec, &stance->going);
+        w->steepest = dt_vehicle_steepest_grade(w->spec, &stance->going);
     w->going = stance->going;
     double grade = stance->rest.grade, steepest = w->steepest;
     w->rushed_m = fmax(0, w->rushed_m + (grade - steepest) * stride_m);
-    dt_finding along = dt_finding_of(DT_CAUSE_SLOPE, fabs(grade), steepest);
+    dt_finding along = dt_finding_of(DT_RATED_BY_SLOPE, fabs(grade), steepest);
     if (along.rating == DT_RATING_NO_GO && w->rushed_m <= RUSH_M)
         along.rating = DT_RATING_SLOW;
-    return dt_finding_worse(
-        along, dt_finding_of(DT_CAUSE_SLOPE, fabs(stance->rest.side_grade), w->spec->side_grade));
+    return dt_finding_worse(along, dt_finding_of(DT_RATED_BY_SLOPE, fabs(stance->rest.side_grade),
+                                                 w->spec->side_grade));
 }
 
 /* A nose that has only fallen on the ground may come free with the next stride. */
@@ -59,8 +59,8 @@ static dt_finding judge_nose(walk *w, const dt_stance *stance)
     if (!stopped)
         return (dt_finding){0};
     if (w->rest.grade < -NOSE_DOWN)
-        return (dt_finding){DT_RATING_NO_GO, DT_CAUSE_GAP, .limit = w->spec->trench_m};
-    return (dt_finding){DT_RATING_NO_GO, DT_CAUSE_STEP, .limit = w->spec->step_m};
+        return (dt_finding){DT_RATING_NO_GO, DT_RATED_BY_GAP, .limit = w->spec->trench_m};
+    return (dt_finding){DT_RATING_NO_GO, DT_RATED_BY_STEP, .limit = w->spec->step_m};
 }
 
 static dt_finding judge_spanning(const walk *w, const dt_stance *stance)
@@ -72,9 +72,9 @@ static dt_finding judge_spanning(const walk *w, const dt_stance *stance)
             return (dt_finding){0};
     }
     if (stance->on_deck)
-        return (dt_finding){.cause = DT_CAUSE_BRIDGE};
+        return (dt_finding){.cause = DT_RATED_BY_BRIDGE};
     if (fminf(z[0], z[2]) - z[1] > DT_SLOW_SHARE * w->spec->step_m)
-        return (dt_finding){DT_RATING_SLOW, DT_CAUSE_GAP, .limit = w->spec->trench_m};
+        return (dt_finding){DT_RATING_SLOW, DT_RATED_BY_GAP, .limit = w->spec->trench_m};
     return (dt_finding){0};
 }
 
@@ -89,9 +89,9 @@ static dt_status judge_works(const walk *w, const dt_stance *stance, dt_finding 
             w->world->ground, &(dt_solid_body){spec->width_m, spec->height_m, spec->step_m},
             w->pose.at, dt_pose_to_map(w->pose, (dt_point){0, spec->length_m / 2}), &hit));
     if (hit.key)
-        *finding = (dt_finding){DT_RATING_NO_GO, DT_CAUSE_WALL, .limit = spec->width_m};
+        *finding = (dt_finding){DT_RATING_NO_GO, DT_RATED_BY_WALL, .limit = spec->width_m};
     if (dt_vehicle_mine_struck(spec, &standing, w->world->ground))
-        *finding = (dt_finding){DT_RATING_NO_GO, .cause = DT_CAUSE_MINE};
+        *finding = (dt_finding){DT_RATING_NO_GO, .cause = DT_RATED_BY_MINE};
     return DT_OK;
 }
 
@@ -104,8 +104,8 @@ static dt_status stride(walk *w, double stride_m, dt_error *error)
         found = dt_finding_worse(found, judge_slope(w, &stance, stride_m));
     if (stride_m > 0)
         found = dt_finding_worse(found, judge_nose(w, &stance));
-    found =
-        dt_finding_worse(found, dt_finding_of(DT_CAUSE_WATER, stance.water_m, w->spec->fording_m));
+    found = dt_finding_worse(found,
+                             dt_finding_of(DT_RATED_BY_WATER, stance.water_m, w->spec->fording_m));
     found = dt_finding_worse(found, judge_spanning(w, &stance));
     dt_status status = judge_works(w, &stance, &found);
     if (status != DT_OK)

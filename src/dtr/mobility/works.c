@@ -50,7 +50,7 @@ static bool draw_mine(void *context, const dt_mine *mine)
     double width_m = mine->fuse == DT_FUSE_PRESSURE ? spec->gauge_m + spec->tread_m : spec->width_m;
     if (spec->mass_kg >= mine->trigger_kg && (deck != 0) == d->covered)
         draw_disc(d->chart, mine->at, mine->radius_m + width_m / 2,
-                  (dt_finding){DT_RATING_NO_GO, .cause = DT_CAUSE_MINE}, dt_chart_mark);
+                  (dt_finding){DT_RATING_NO_GO, .cause = DT_RATED_BY_MINE}, dt_chart_mark);
     return d->status == DT_OK;
 }
 
@@ -82,7 +82,7 @@ static bool draw_wall(void *context, const dt_holed_solid *wall)
         for (int k = 0; k <= layers; k++) {
             dt_point local = {along_m, solid->width_m * ((double)k / layers - 0.5)};
             draw_disc(d->chart, dt_solid_from_local(solid, local), width_m / 2,
-                      (dt_finding){DT_RATING_NO_GO, DT_CAUSE_WALL, .limit = width_m},
+                      (dt_finding){DT_RATING_NO_GO, DT_RATED_BY_WALL, .limit = width_m},
                       dt_chart_mark);
         }
     }
@@ -100,14 +100,14 @@ static bool draw_deck(void *context, const dt_holed_solid *deck)
     int slices = (int)ceil(length_m / SLICE_M), strips = (int)ceil(lane_m / SLICE_M);
     for (int i = 0; solid->use == DT_SOLID_DECK && lane_m > 0 && i <= slices; i++) {
         dt_solid_end slice = dt_solid_slice(solid, length_m * i / slices);
-        dt_finding finding = {.cause = DT_CAUSE_BRIDGE};
+        dt_finding finding = {.cause = DT_RATED_BY_BRIDGE};
         dt_fluid_sample water;
         if (world->water &&
             dt_fluid_point(world->water, world->ground, slice.at.x, slice.at.y, &water) == DT_OK &&
             water.depth_m > 0)
             finding = dt_finding_worse(
                 finding,
-                dt_finding_of(DT_CAUSE_WATER, water.surface_m - slice.top_z, spec->fording_m));
+                dt_finding_of(DT_RATED_BY_WATER, water.surface_m - slice.top_z, spec->fording_m));
         for (int k = 0; k < strips; k++) {
             dt_point local = {length_m * i / slices, lane_m * ((k + 0.5) / strips - 0.5)};
             draw_disc(d->chart, dt_solid_from_local(solid, local), SLICE_M * M_SQRT1_2, finding,

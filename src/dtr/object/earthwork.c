@@ -219,7 +219,7 @@ static dt_status trench_patches(const dt_earthwork *work, const dtdb *ground, dt
         return dt_fail_memory(error);
 
     dt_rect rect = dtdb_window_rect(ground, DTDB_ELEVATION, window);
-    const dt_crater_grid grid = {{rect.x0, rect.y0}, spacing_m, window.columns, window.rows};
+    const dt_grid grid = {{rect.x0, rect.y0}, spacing_m, window.columns, window.rows};
     made->dug_m3 = dt_trench_dig(&(dt_trench){work->strip, work->before, work->after}, &grid,
                                  offsets, offsets + posts);
     made->patches[0] = (dtdb_patch){DTDB_ELEVATION, DTDB_ADD, window, .values = offsets};

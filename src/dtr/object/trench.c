@@ -61,7 +61,7 @@ static double ridge_m(const lie *l, dt_point post)
 }
 
 /* Leaves each post's weights in the arrays. */
-static void weigh(const dt_trench *trench, const dt_crater_grid *grid, float *cuts, float *ridges)
+static void weigh(const dt_trench *trench, const dt_grid *grid, float *cuts, float *ridges)
 {
     double spacing_m = grid->spacing_m;
     lie own = lie_of(trench->strip, spacing_m), before = lie_of(trench->before, spacing_m);
@@ -77,7 +77,7 @@ static void weigh(const dt_trench *trench, const dt_crater_grid *grid, float *cu
     }
 }
 
-double dt_trench_dig(const dt_trench *trench, const dt_crater_grid *grid, float *elevation_m,
+double dt_trench_dig(const dt_trench *trench, const dt_grid *grid, float *elevation_m,
                      float *loose_m)
 {
     size_t posts = (size_t)grid->columns * grid->rows;

@@ -17,7 +17,7 @@ typedef struct dt_trench {
 double dt_trench_reach_m(const dt_strip *strip, double spacing_m);
 
 /* As dt_crater_dig, but that it needs both arrays. */
-double dt_trench_dig(const dt_trench *trench, const dt_crater_grid *grid, float *elevation_m,
+double dt_trench_dig(const dt_trench *trench, const dt_grid *grid, float *elevation_m,
                      float *loose_m);
 
 #endif

@@ -30,7 +30,7 @@ static dt_status settle(dtdb_raster *terrain, const dt_soil *soil, dt_error *err
     for (size_t i = 0; i < posts; i++)
         heights[i] = units_over(terrain->posts[i], datum_m);
 
-    dt_strength strength = dt_strength_of(soil);
+    dt_strength strength = dt_strength_from_soil(soil);
     const dt_slump_grid grid = {terrain->columns,   terrain->rows, terrain->spacing_x,
                                 terrain->spacing_y, heights,       .soils = &strength};
     dtdb_window everywhere = {0, 0, grid.columns, grid.rows};

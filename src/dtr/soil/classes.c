@@ -29,7 +29,7 @@ static dt_status start_row(void *context, char *value, dt_error *error)
     if (r->seen[number])
         return dt_fail(error, DT_INVALID, "%d has a row already; keep one of them", number);
     r->seen[number] = true;
-    r->row = *dt_soil_numbered(r->soils, (float)number);
+    r->row = *dt_soils_get(r->soils, (float)number);
     r->row.number = number;
     return DT_OK;
 }
@@ -41,7 +41,7 @@ static dt_status take_row(void *context, dt_error *error)
         return dt_fail(error, DT_INVALID, "a class's name has at most %zu bytes",
                        sizeof r->row.name - 1);
     const dt_soil *other;
-    if (dt_soil_named(r->soils, r->name, &other, NULL) == DT_OK && other->number != r->row.number)
+    if (dt_soils_find(r->soils, r->name, &other, NULL) == DT_OK && other->number != r->row.number)
         return dt_fail(error, DT_INVALID, "%s is number %d, and a class keeps its number",
                        other->name, other->number);
     r->soils->classes[r->row.number] = r->row;
@@ -97,13 +97,13 @@ void dt_soils_free(dt_soils *soils)
     free(soils);
 }
 
-const dt_soil *dt_soil_numbered(const dt_soils *soils, float value)
+const dt_soil *dt_soils_get(const dt_soils *soils, float value)
 {
     long number = value >= 0 && value <= DT_SOIL_MAX_NUMBER ? lroundf(value) : 0;
     return &soils->classes[soils->classes[number].number ? number : DEFAULT_NUMBER];
 }
 
-dt_status dt_soil_named(const dt_soils *soils, const char *name, const dt_soil **soil,
+dt_status dt_soils_find(const dt_soils *soils, const char *name, const dt_soil **soil,
                         dt_error *error)
 {
     char known[768] = "";

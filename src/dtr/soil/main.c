@@ -138,7 +138,7 @@ static int run_alone(int argc, char **argv)
     const dt_soil *soil;
     if (dt_soils_load(table, dt_log_observer(), &soils, &error) != DT_OK)
         return dt_log_failure(&error);
-    if (dt_soil_named(soils, name, &soil, &error) != DT_OK)
+    if (dt_soils_find(soils, name, &soil, &error) != DT_OK)
         dt_options_refuse(&usage, "--soil: %s", error.message);
     dt_status status = dt_slump_file(from, to, soil, dt_log_observer(), &error);
     dt_soils_free(soils);

@@ -18,7 +18,7 @@ static float tangent(double degrees)
     return (float)tan(degrees * M_PI / 180);
 }
 
-dt_strength dt_strength_of(const dt_soil *soil)
+dt_strength dt_strength_from_soil(const dt_soil *soil)
 {
     return (dt_strength){(float)soil->cohesion_kpa, (float)soil->weight_kn_m3,
                          tangent(soil->friction_deg), tangent(soil->repose_deg)};

@@ -28,7 +28,7 @@ dt_status dt_slump_ground_open(dt_slump_ground *ground, const dtdb *db,
     };
     for (int number = 0; number <= DT_SOIL_MAX_NUMBER; number++)
         ground->strengths[number] =
-            dt_strength_of(dt_soil_numbered(settings->soils, (float)number));
+            dt_strength_from_soil(dt_soils_get(settings->soils, (float)number));
     if (dt_layer_spacing_m(db, ground->loose) == ground->spacing_m)
         return DT_OK;
     ground->loose = DT_NO_LAYER;
@@ -177,7 +177,7 @@ static dt_status read_strength_layers(const arrays *a, const dt_slump_ground *gr
 
 static const dt_strength *strength_of(const dt_slump_ground *ground, float value)
 {
-    return &ground->strengths[dt_soil_numbered(ground->settings->soils, value)->number];
+    return &ground->strengths[dt_soils_get(ground->settings->soils, value)->number];
 }
 
 static dt_status read_soils(const arrays *a, const dt_slump_ground *ground, bool *varies,

@@ -1,5 +1,6 @@
 #include "dtr/soil/settings.h"
 
+#include "dtr/checklist.h"
 #include "util/config.h"
 
 dt_status dt_slump_settings_load(const char *path, const dt_observer *observer,
@@ -17,9 +18,10 @@ dt_status dt_slump_settings_load(const char *path, const dt_observer *observer,
         {0},
     };
     dt_config config = {path, "SOIL_CONFIG_FILE", fields, .observer = observer};
-    dt_status status = path ? dt_config_read(&config, error) : DT_OK;
+    dt_checklist list = {error};
+    if (path)
+        dt_checklist_note(&list, dt_config_read(&config, error));
+    dt_checklist_note(&list, dt_soils_load(table, observer, &settings->soils, list.error));
     settings->in_radians = unit == 1;
-    dt_status soils =
-        dt_soils_load(table, observer, &settings->soils, status == DT_OK ? error : NULL);
-    return status == DT_OK ? soils : status;
+    return list.status;
 }

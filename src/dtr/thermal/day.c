@@ -30,7 +30,7 @@ static bool are_alike(dt_ambient a, dt_ambient b)
            (a.hour == b.hour || a.sun_w_m2 == 0);
 }
 
-dt_ambient dt_ambient_of(const dtdb *ground)
+dt_ambient dt_ambient_get(const dtdb *ground)
 {
     dt_day told;
     return read_day(ground, &told) ? (dt_ambient){told.first.mean_c, told.first.sun_w_m2, told.hour}

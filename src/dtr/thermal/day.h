@@ -4,7 +4,6 @@
 
 #include <dt/heat.h>
 
-#define DT_AMBIENT_KIND 20
 #define DT_USUAL_AMBIENT_C 15
 
 typedef struct dt_day {

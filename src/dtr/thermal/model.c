@@ -29,14 +29,14 @@ static double relax(const dt_soil *soil, double excess_k, double flux_w_m2, doub
     return steady_k + (excess_k - steady_k) * exp(-rate * seconds);
 }
 
-double dt_heat_restore(const dt_soil *soil, double surface_c, double deep_c, double flux_w_m2,
-                       double seconds)
+double dt_heat_restore_c(const dt_soil *soil, double surface_c, double deep_c, double flux_w_m2,
+                         double seconds)
 {
     return deep_c + relax(soil, surface_c - deep_c, flux_w_m2, 0, seconds);
 }
 
 /* The sun of an equinox, less its mean over the day, which `mean_c` has in it already. */
-double dt_ambient_c(dt_ambient ambient, const dt_soil *soil)
+double dt_ambient_surface_c(dt_ambient ambient, const dt_soil *soil)
 {
     double excess_k = 0;
     for (int step = SPIN_UP_STEPS; ambient.sun_w_m2 != 0 && step > 0; step--) {

@@ -2,6 +2,7 @@
  * stand in any of them. */
 #include "dtr/thermal/settings.h"
 
+#include "dtr/checklist.h"
 #include "dtr/thermal/day.h"
 #include "util/config.h"
 
@@ -53,8 +54,7 @@ static dt_status work_out_rates(const reading *r, const dt_observer *observer, d
     DT_TRY(dt_soils_load(r->soils, observer, &soils, error));
     double reports = -log(fmax(1 - r->cooling_rate, 1e-9)) * r->settings->cycles_hz;
     for (int number = 0; number <= DT_SOIL_MAX_NUMBER; number++) {
-        double ours =
-            1 / dt_heat_time_constant_s(dt_soil_numbered(soils, (float)number), r->depth_m);
+        double ours = 1 / dt_heat_time_constant_s(dt_soils_get(soils, (float)number), r->depth_m);
         r->settings->rates_per_s[number] = (float)(r->has_cooling_rate ? reports : ours);
     }
     dt_soils_free(soils);
@@ -67,16 +67,14 @@ dt_status dt_thermal_settings_load(const char *path, const dt_observer *observer
     *settings =
         (dt_thermal_settings){{DT_USUAL_AMBIENT_C, 0, 12}, .cycles_hz = 1, .visible_k = 0.5};
     reading r = {settings, .depth_m = 0.02};
-    dt_status status = path ? read_file(&r, path, observer, error) : DT_OK;
-
-    /* Each is read whatever came before, so that --check tells of every fault. */
-    const reading named = r;
-    const char *const others[] = {named.portal, named.model};
-    for (size_t i = 0; i < DT_COUNT(others); i++) {
-        dt_error *first = status == DT_OK ? error : NULL;
-        dt_status next = *others[i] ? read_file(&r, others[i], observer, first) : DT_OK;
-        status = status == DT_OK ? next : status;
-    }
-    dt_status rates = work_out_rates(&r, observer, status == DT_OK ? error : NULL);
-    return status == DT_OK ? rates : status;
+    dt_checklist list = {error};
+    if (path)
+        dt_checklist_note(&list, read_file(&r, path, observer, error));
+    const reading named = r; /* reading one file may overwrite the other's name */
+    if (*named.portal)
+        dt_checklist_note(&list, read_file(&r, named.portal, observer, list.error));
+    if (*named.model)
+        dt_checklist_note(&list, read_file(&r, named.model, observer, list.error));
+    dt_checklist_note(&list, work_out_rates(&r, observer, list.error));
+    return list.status;
 }

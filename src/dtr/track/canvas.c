@@ -40,10 +40,10 @@ void dt_canvas_bind(dt_canvas *canvas, const dtdb *ground, const dt_observer *ob
     const dtdb_spec *spec = dtdb_describe(ground);
     dtdb_window all = dtdb_window_within(ground, DTDB_ELEVATION, spec->extent);
     canvas->ground = ground;
-    canvas->grid = (dt_rut_grid){{spec->extent.x0, spec->extent.y0},
-                                 spec->layers[DTDB_ELEVATION].detail_spacing_m,
-                                 all.columns,
-                                 all.rows};
+    canvas->grid = (dt_grid){{spec->extent.x0, spec->extent.y0},
+                             spec->layers[DTDB_ELEVATION].detail_spacing_m,
+                             all.columns,
+                             all.rows};
     canvas->soil = dt_soil_layer(ground);
     canvas->compaction = if_on_grid(canvas, dt_layer_named(ground, "compaction", NULL), observer);
     canvas->temperature = if_on_grid(canvas, dt_temperature_layer(ground), observer);
@@ -144,7 +144,7 @@ static bool scatter(dt_canvas *canvas, double heat_k, size_t count)
 }
 
 dt_status dt_canvas_stroke(dt_canvas *canvas, const dt_rut *rut, double heat_k,
-                           const dt_stroke *stroke, bool *marked, dt_error *error)
+                           const dt_rut_stroke *stroke, bool *marked, dt_error *error)
 {
     size_t count = dt_rut_cover(rut, stroke, &canvas->grid, canvas->posts, canvas->post_capacity);
     if (count == 0)

@@ -14,7 +14,7 @@
 /* Start from all zero. */
 typedef struct dt_canvas {
     const dtdb *ground;
-    dt_rut_grid grid;
+    dt_grid grid;
     dtdb_layer_id soil, compaction, temperature; /* each may be DT_NO_LAYER */
 
     struct dt_canvas_sheet *sheets; /* one for each tile's worth of posts that it touched */
@@ -31,7 +31,7 @@ void dt_canvas_free(dt_canvas *canvas);
 
 /* Sets `marked` if the stroke changed anything. */
 dt_status dt_canvas_stroke(dt_canvas *canvas, const dt_rut *rut, double heat_k,
-                           const dt_stroke *stroke, bool *marked, dt_error *error);
+                           const dt_rut_stroke *stroke, bool *marked, dt_error *error);
 
 void dt_canvas_add_record(dt_canvas *canvas, const dtdb_record *record);
 

@@ -112,9 +112,9 @@ static double sinkage_of(const dt_chassis *c, const dt_soil *soil)
     double side_kn = c->mass_kg * KN_PER_KG / 2;
     switch (c->gear) {
     case DT_GEAR_TRACKS:
-        return dt_sinkage_of_plate(soil, c->tread_m, side_kn / (c->tread_m * c->contact_m));
+        return dt_plate_sinkage_m(soil, c->tread_m, side_kn / (c->tread_m * c->contact_m));
     case DT_GEAR_WHEELS:
-        return dt_sinkage_of_wheel(soil, c->tread_m, c->contact_m, side_kn / c->axles) *
+        return dt_wheel_sinkage_m(soil, c->tread_m, c->contact_m, side_kn / c->axles) *
                pow(c->axles, 1 / soil->passes);
     default:
         return 0;

@@ -1,8 +1,7 @@
 #include "dtr/track/laying.h"
 
+#include "dtr/bridge/deck.h"
 #include "util/rect.h"
-
-#include <dt/bridge.h>
 
 #define LONGEST_STROKE_M 2.0 /* the soil is looked up once for each */
 #define TURN_ARM_M 10.0      /* so that a stroke turns by 11 degrees at most */
@@ -99,7 +98,7 @@ static dt_status fit_rut_to_soil(const dt_laying *laying, pass *p, dt_point at)
     if (canvas->soil != DT_NO_LAYER)
         DT_TRY(dtdb_point(canvas->ground, canvas->soil, fmin(fmax(at.x, extent.x0), extent.x1),
                           fmin(fmax(at.y, extent.y0), extent.y1), &number));
-    const dt_soil *soil = dt_soil_numbered(laying->settings.soils, number);
+    const dt_soil *soil = dt_soils_get(laying->settings.soils, number);
     if (soil != p->soil)
         p->rut = dt_chassis_rut(p->chassis, soil);
     p->soil = soil;
@@ -129,9 +128,9 @@ static dt_status lay_step(dt_laying *laying, pass *p, dt_pose before, dt_pose fr
     if (is_carried(laying, p, from.at, to.at))
         return DT_OK;
     for (size_t i = 0; i < p->point_count; i++) {
-        const dt_stroke stroke = {dt_pose_to_map(from, p->points[i]),
-                                  dt_pose_to_map(to, p->points[i]),
-                                  dt_pose_to_map(before, p->points[i])};
+        const dt_rut_stroke stroke = {dt_pose_to_map(from, p->points[i]),
+                                      dt_pose_to_map(to, p->points[i]),
+                                      dt_pose_to_map(before, p->points[i])};
         if (is_carried(laying, p, stroke.from, stroke.to))
             continue;
         dt_point middle = {(stroke.from.x + stroke.to.x) / 2, (stroke.from.y + stroke.to.y) / 2};

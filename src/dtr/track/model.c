@@ -18,7 +18,7 @@ static double stiffness(const dt_soil *soil, double width_m)
 }
 
 /* Bekker: p = (kc / b + kphi) z^n, in kilonewtons and metres. */
-double dt_sinkage_of_plate(const dt_soil *soil, double width_m, double pressure_kpa)
+double dt_plate_sinkage_m(const dt_soil *soil, double width_m, double pressure_kpa)
 {
     if (soil->bekker_kphi == 0)
         return 0;
@@ -27,7 +27,7 @@ double dt_sinkage_of_plate(const dt_soil *soil, double width_m, double pressure_
 
 /* That pressure, summed along the rim: z = [3 W / (b (3 - n) k sqrt(D))]^(2 / (2n + 1)).
  * Wong, "Theory of Ground Vehicles". */
-double dt_sinkage_of_wheel(const dt_soil *soil, double width_m, double diameter_m, double load_kn)
+double dt_wheel_sinkage_m(const dt_soil *soil, double width_m, double diameter_m, double load_kn)
 {
     if (soil->bekker_kphi == 0)
         return 0;
@@ -91,7 +91,7 @@ static span posts_near(double a, double b, double reach_m, double spacing_m, uin
 
 /* A stroke ends at the line square to it, and the next begins at that very line, with the same
  * arithmetic. On the outside of a bend, the wedge between them goes round the joint. */
-size_t dt_rut_cover(const dt_rut *rut, const dt_stroke *stroke, const dt_rut_grid *grid,
+size_t dt_rut_cover(const dt_rut *rut, const dt_rut_stroke *stroke, const dt_grid *grid,
                     dt_rut_post *posts, size_t capacity)
 {
     dt_point ahead = direction(stroke->from, stroke->to);

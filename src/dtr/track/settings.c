@@ -1,5 +1,6 @@
 #include "dtr/track/settings.h"
 
+#include "dtr/checklist.h"
 #include "util/config.h"
 #include "util/text.h"
 
@@ -148,15 +149,13 @@ dt_status dt_rut_settings_load(const char *path, const dt_observer *observer,
     *settings =
         (dt_rut_settings){.do_heat = true, .use_table = true, .batch_s = 0.25, .store_share = 0.8};
     reading r = {.settings = settings};
-    dt_status status = path ? read_file(&r, path, observer, error) : DT_OK;
-
-    /* Each is read whatever came before, so that --check tells of every fault. */
-    dt_status vehicles = dt_chassis_table_load(r.vehicles, observer, &settings->vehicles,
-                                               status == DT_OK ? error : NULL);
-    status = status == DT_OK ? vehicles : status;
-    dt_status soils =
-        dt_soils_load(r.soils, observer, &settings->soils, status == DT_OK ? error : NULL);
-    return status == DT_OK ? soils : status;
+    dt_checklist list = {error};
+    if (path)
+        dt_checklist_note(&list, read_file(&r, path, observer, error));
+    dt_checklist_note(&list,
+                      dt_chassis_table_load(r.vehicles, observer, &settings->vehicles, list.error));
+    dt_checklist_note(&list, dt_soils_load(r.soils, observer, &settings->soils, list.error));
+    return list.status;
 }
 
 void dt_rut_settings_free(dt_rut_settings *settings)

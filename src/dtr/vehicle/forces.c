@@ -37,17 +37,17 @@ int dt_vehicle_way(const dt_vehicle *vehicle, const dt_vehicle_controls *control
 }
 
 static balance balance_of(const dt_vehicle_spec *spec, const dt_vehicle *v,
-                          const dt_vehicle_load *load)
+                          const dt_vehicle_burden *burden)
 {
-    balance b = {.mass_kg = fmax(spec->mass_kg + load->mass_kg, spec->mass_kg / 10)};
+    balance b = {.mass_kg = fmax(spec->mass_kg + burden->mass_kg, spec->mass_kg / 10)};
     double weight_n = b.mass_kg * DT_GRAVITY, squared = 1 + v->rest_grade * v->rest_grade;
-    b.normal_n =
-        fmax(0, weight_n / sqrt(squared + v->rest_side_grade * v->rest_side_grade) + load->down_n);
+    b.normal_n = fmax(0, weight_n / sqrt(squared + v->rest_side_grade * v->rest_side_grade) +
+                             burden->down_n);
     b.traction_n = (v->going.pull + v->going.resistance) * b.normal_n;
     b.downhill_n = weight_n * v->rest_grade / sqrt(squared);
     b.rolling_n = v->going.resistance * b.normal_n +
                   WATER_KG_M3 / 2 * spec->width_m * v->water_m * v->speed_m_s * v->speed_m_s;
-    b.drag_n = fmax(0, load->drag_n);
+    b.drag_n = fmax(0, burden->drag_n);
     return b;
 }
 
@@ -165,9 +165,9 @@ static dt_hindrance stalled_by(const dt_vehicle_spec *spec, const dt_vehicle_con
 
 /* Resistance takes speed away, but never turns it round. */
 void dt_vehicle_accelerate(const dt_vehicle_spec *spec, const dt_vehicle_controls *controls,
-                           const dt_vehicle_load *load, double seconds, dt_vehicle *v)
+                           const dt_vehicle_burden *burden, double seconds, dt_vehicle *v)
 {
-    balance b = balance_of(spec, v, load);
+    balance b = balance_of(spec, v, burden);
     double turning_n = steer(spec, controls, &b, seconds, v);
     double per_n = seconds / (INERTIA * b.mass_kg);
     double free_m_s =

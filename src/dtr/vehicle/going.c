@@ -17,7 +17,7 @@
 double dt_vehicle_rut_m(const dt_vehicle_spec *spec, const dt_soil *soil)
 {
     double pressure_kpa = spec->mass_kg * DT_GRAVITY / (2000 * spec->tread_m * spec->contact_m);
-    return fmin(dt_sinkage_of_plate(soil, spec->tread_m, pressure_kpa), spec->clear_m);
+    return fmin(dt_plate_sinkage_m(soil, spec->tread_m, pressure_kpa), spec->clear_m);
 }
 
 static double cone_psi(const dt_footing *footing)
@@ -51,34 +51,21 @@ dt_going dt_vehicle_going(const dt_vehicle_spec *spec, const dt_footing *footing
     return going;
 }
 
-/* The force that is left over to speed it up, at full throttle. */
-static double spare_n(const dt_vehicle_spec *spec, const dt_going *going, double grade,
-                      double speed_m_s)
+/* The force that is left over to move it off, at full throttle. */
+static double spare_n(const dt_vehicle_spec *spec, const dt_going *going, double grade)
 {
     double normal_n = spec->mass_kg * DT_GRAVITY / sqrt(1 + grade * grade);
     double traction_n = (going->pull + going->resistance) * normal_n;
-    return dt_thrust_at(spec, &spec->forward, 1, speed_m_s, traction_n).force_n -
+    return dt_thrust_at(spec, &spec->forward, 1, 0, traction_n).force_n -
            (going->resistance + grade) * normal_n;
 }
 
-double dt_vehicle_steepest(const dt_vehicle_spec *spec, const dt_going *going)
+double dt_vehicle_steepest_grade(const dt_vehicle_spec *spec, const dt_going *going)
 {
     double can = 0, cannot = going->pull;
     for (int i = 0; i < HALVINGS && cannot > 0; i++) {
         double grade = (can + cannot) / 2;
-        *(spare_n(spec, going, grade, 0) > 0 ? &can : &cannot) = grade;
-    }
-    return can;
-}
-
-double dt_vehicle_steady_speed(const dt_vehicle_spec *spec, const dt_going *going, double grade)
-{
-    if (going->pull <= 0 || spare_n(spec, going, grade, 0) <= 0)
-        return 0;
-    double can = 0, cannot = spec->top_m_s;
-    for (int i = 0; i < HALVINGS / 2; i++) {
-        double speed_m_s = (can + cannot) / 2;
-        *(spare_n(spec, going, grade, speed_m_s) > 0 ? &can : &cannot) = speed_m_s;
+        *(spare_n(spec, going, grade) > 0 ? &can : &cannot) = grade;
     }
     return can;
 }

@@ -41,8 +41,8 @@ uint64_t dt_vehicle_mine_struck(const dt_vehicle_spec *spec, const dt_vehicle *v
 
 /* Like charges do like harm at distances in proportion to their cube roots (Hopkinson's scaling).
  * What destroys it from 1 m immobilises it from 2 m, and marks it from 8 m. */
-dt_damage dt_vehicle_damage(const dt_vehicle_spec *spec, const dt_vehicle *vehicle, dt_vector at,
-                            double tnt_kg)
+dt_damage dt_vehicle_blast_damage(const dt_vehicle_spec *spec, const dt_vehicle *vehicle,
+                                  dt_vector at, double tnt_kg)
 {
     dt_point own = dt_pose_from_map(dt_vehicle_pose(vehicle), (dt_point){at.x, at.y});
     double up_m = at.z - vehicle->motion.position.z - vehicle->rest_grade * own.y;

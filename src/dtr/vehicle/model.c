@@ -15,8 +15,6 @@
 #define NOSE_DOWN 0.15  /* the grade at which a bank ahead is the far side of a hollow */
 #define LONGEST_STEP_S 3600
 
-const char *const dt_range_names[] = {"neutral", "drive", "low", "reverse", "pivot", NULL};
-
 const char *dt_hindrance_text(dt_hindrance hindrance)
 {
     static const char *const texts[] = {
@@ -208,14 +206,14 @@ static void describe_motion(dt_vehicle *v)
 }
 
 static dt_status short_step(const dt_vehicle_spec *spec, const dt_vehicle_world *world,
-                            dt_vehicle_controls controls, const dt_vehicle_load *load,
+                            dt_vehicle_controls controls, const dt_vehicle_burden *burden,
                             double seconds, dt_vehicle *v, dt_error *error)
 {
     v->drowned |= v->water_m > spec->fording_m;
     bool disabled = v->drowned || v->damage >= DT_DAMAGE_IMMOBILE;
     if (disabled)
         controls = (dt_vehicle_controls){.parking_brake = true};
-    dt_vehicle_accelerate(spec, &controls, load, seconds, v);
+    dt_vehicle_accelerate(spec, &controls, burden, seconds, v);
     DT_TRY(move(spec, world, dt_vehicle_way(v, &controls), seconds, v, error));
     settle(v, dt_lag_share(seconds, SETTLING_S));
     if (disabled)
@@ -224,10 +222,10 @@ static dt_status short_step(const dt_vehicle_spec *spec, const dt_vehicle_world 
 }
 
 dt_status dt_vehicle_step(const dt_vehicle_spec *spec, const dt_vehicle_world *world,
-                          const dt_vehicle_controls *controls, const dt_vehicle_load *load,
+                          const dt_vehicle_controls *controls, const dt_vehicle_burden *burden,
                           double seconds, dt_vehicle *vehicle, dt_error *error)
 {
-    dt_vehicle_load carried = load ? *load : (dt_vehicle_load){0};
+    dt_vehicle_burden carried = burden ? *burden : (dt_vehicle_burden){0};
     if (!(seconds >= 0 && seconds <= LONGEST_STEP_S) ||
         !isfinite(controls->throttle + controls->brake + controls->steer + carried.drag_n +
                   carried.down_n + carried.mass_kg))

@@ -45,7 +45,7 @@ static dt_thrust in_best_gear(const dt_vehicle_spec *spec, const dt_gears *gears
                               double track_m_s)
 {
     dt_thrust best = {0};
-    for (int i = 0; i < gears->count; i++) {
+    for (int i = 0; i < (int)gears->count; i++) {
         dt_thrust each = in_gear(spec, gears->ratios[i], fuel_share, track_m_s);
         each.gear = i + 1;
         if (i == 0 || each.force_n > best.force_n ||

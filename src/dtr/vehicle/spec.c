@@ -7,16 +7,29 @@
 #include "util/tables.h"
 #include "util/text.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 #define ENDING ".vehicle"
+#define NAME_BYTES 32
+#define MAX_GEARS 24
 
-_Static_assert(sizeof((dt_vehicle_spec *)0)->equipment_path == DT_PATH_BYTES, "it holds a path");
+typedef struct gearbox {
+    double ratios[MAX_GEARS];
+    uint32_t count;
+} gearbox;
+
+/* A spec, and what it points to. */
+typedef struct loaded_spec {
+    dt_vehicle_spec spec;
+    char name[NAME_BYTES], model[NAME_BYTES], equipment[NAME_BYTES], equipment_path[DT_PATH_BYTES];
+    gearbox forward, reverse;
+} loaded_spec;
 
 static dt_status parse_name(void *name, char *value, dt_error *error)
 {
-    if (!dt_text_copy(name, DT_VEHICLE_NAME_BYTES, value))
-        return dt_fail(error, DT_INVALID, "it has at most %d bytes", DT_VEHICLE_NAME_BYTES - 1);
+    if (!dt_text_copy(name, NAME_BYTES, value))
+        return dt_fail(error, DT_INVALID, "it has at most %d bytes", NAME_BYTES - 1);
     return DT_OK;
 }
 
@@ -27,11 +40,11 @@ static dt_status parse_type(void *type, char *value, dt_error *error)
 
 static dt_status parse_gears(void *context, char *value, dt_error *error)
 {
-    dt_gears *gears = context;
-    *gears = (dt_gears){0};
+    gearbox *gears = context;
+    *gears = (gearbox){0};
     for (char *word; (word = dt_next_word(&value)); gears->count++) {
-        if (gears->count == DT_VEHICLE_MAX_GEARS)
-            return dt_fail(error, DT_INVALID, "there may be at most %d", DT_VEHICLE_MAX_GEARS);
+        if (gears->count == MAX_GEARS)
+            return dt_fail(error, DT_INVALID, "there may be at most %d", MAX_GEARS);
         double *ratio = &gears->ratios[gears->count];
         DT_TRY(dt_field_store(&(dt_field){.real = ratio, .min = 0.1, .max = 200}, word, error));
         if (gears->count > 0 && ratio[0] >= ratio[-1])
@@ -49,7 +62,7 @@ static dt_status find_built_in(const char *name, const char **file, dt_error *er
         const char *ending = strrchr(table->name, '.');
         if (!ending || strcmp(ending, ENDING) != 0)
             continue;
-        char stem[DT_VEHICLE_NAME_BYTES];
+        char stem[NAME_BYTES];
         snprintf(stem, sizeof stem, "%.*s", (int)(ending - table->name), table->name);
         if (dt_name_equal(stem, name)) {
             *file = table->name;
@@ -80,8 +93,9 @@ static void check_together(dt_config *config, const dt_vehicle_spec *s)
                         ceil(dt_rated_torque_nm(s)));
 }
 
-static dt_status read_over(dt_config config, bool whole, dt_vehicle_spec *s, dt_error *error)
+static dt_status read_over(dt_config config, bool whole, loaded_spec *loaded, dt_error *error)
 {
+    dt_vehicle_spec *s = &loaded->spec;
     double top_km_h = s->top_m_s * 3.6;
 #define NUMBER(name, least, most)                                                                  \
     {                                                                                              \
@@ -89,11 +103,11 @@ static dt_status read_over(dt_config config, bool whole, dt_vehicle_spec *s, dt_
     }
     const dt_field fields[] = {
         {.name = "like"},
-        {"name", .parse = parse_name, .context = s->name, .required = whole},
+        {"name", .parse = parse_name, .context = loaded->name, .required = whole},
         {"type", .parse = parse_type, .context = &s->type, .required = whole},
-        {"model", .parse = parse_name, .context = s->model},
-        {"equipment", .parse = parse_name, .context = s->equipment},
-        {"equipment_file", .path = s->equipment_path},
+        {"model", .parse = parse_name, .context = loaded->model},
+        {"equipment", .parse = parse_name, .context = loaded->equipment},
+        {"equipment_file", .path = loaded->equipment_path},
         {"turret", .flag = &s->turret},
         NUMBER(mass_kg, 50, 1e6),
         NUMBER(length_m, 0.5, 30),
@@ -118,8 +132,8 @@ static dt_status read_over(dt_config config, bool whole, dt_vehicle_spec *s, dt_
         NUMBER(stall_rpm, 100, 5e4),
         NUMBER(rated_rpm, 100, 5e4),
         NUMBER(spool_s, 0.01, 3),
-        {"forward", .parse = parse_gears, .context = &s->forward, .required = whole},
-        {"reverse", .parse = parse_gears, .context = &s->reverse, .required = whole},
+        {"forward", .parse = parse_gears, .context = &loaded->forward, .required = whole},
+        {"reverse", .parse = parse_gears, .context = &loaded->reverse, .required = whole},
         NUMBER(final_drive, 0.1, 200),
         NUMBER(sprocket_m, 0.02, 3),
         NUMBER(efficiency, 0.1, 1),
@@ -132,14 +146,16 @@ static dt_status read_over(dt_config config, bool whole, dt_vehicle_spec *s, dt_
     config.fields = fields;
     DT_TRY(dt_config_read(&config, error));
     s->top_m_s = top_km_h / 3.6;
-    if (dt_name_equal(s->equipment, "none"))
-        s->equipment[0] = '\0';
+    if (dt_name_equal(loaded->equipment, "none"))
+        loaded->equipment[0] = '\0';
+    s->forward = (dt_gears){loaded->forward.ratios, loaded->forward.count};
+    s->reverse = (dt_gears){loaded->reverse.ratios, loaded->reverse.count};
     check_together(&config, s);
     return dt_config_verdict(&config, error);
 }
 
 static dt_status load(const char *path, bool built_in, const dt_observer *observer,
-                      dt_vehicle_spec *spec, dt_error *error)
+                      loaded_spec *loaded, dt_error *error)
 {
     const dt_config config = {path, "VEHICLE_FILE", .observer = observer, .built_in = built_in};
     const char *like = NULL;
@@ -148,21 +164,36 @@ static dt_status load(const char *path, bool built_in, const dt_observer *observ
     glance.skip_unknown = true;
     DT_TRY(dt_config_read(&glance, error));
 
-    *spec = (dt_vehicle_spec){.model = "tracked"};
     if (like)
-        DT_TRY(load(like, true, observer, spec, error));
-    return read_over(config, !like, spec, error);
+        DT_TRY(load(like, true, observer, loaded, error));
+    return read_over(config, !like, loaded, error);
 }
 
-dt_status dt_vehicle_spec_load(const char *name, const dt_observer *observer, dt_vehicle_spec *spec,
-                               dt_error *error)
+dt_status dt_vehicle_spec_load(const char *name, const dt_observer *observer,
+                               dt_vehicle_spec **spec, dt_error *error)
 {
-    const char *file;
+    *spec = NULL;
+    const char *file = name;
     dt_error unknown;
-    if (find_built_in(name, &file, &unknown) == DT_OK)
-        return load(file, true, observer, spec, error);
-    if (access(name, F_OK) != 0)
+    bool built_in = find_built_in(name, &file, &unknown) == DT_OK;
+    if (!built_in && access(name, F_OK) != 0)
         return dt_fail(error, DT_NOT_FOUND, "%s, or give the path of a vehicle file",
                        unknown.message);
-    return load(name, false, observer, spec, error);
+    loaded_spec *made = malloc(sizeof *made);
+    if (!made)
+        return dt_fail_memory(error);
+    *made = (loaded_spec){{made->name, .model = made->model, .equipment = made->equipment,
+                           .equipment_path = made->equipment_path},
+                          .model = "tracked"};
+    dt_status status = load(file, built_in, observer, made, error);
+    if (status == DT_OK)
+        *spec = &made->spec;
+    else
+        free(made);
+    return status;
+}
+
+void dt_vehicle_spec_free(dt_vehicle_spec *spec)
+{
+    free(spec); /* the first member of its loaded_spec */
 }

@@ -42,7 +42,8 @@ typedef struct survey {
     dt_status status;
 } survey;
 
-dt_vehicle_world dt_vehicle_world_of(const dtdb *ground, const dtdb *water, const dt_soils *soils)
+dt_vehicle_world dt_vehicle_world_default(const dtdb *ground, const dtdb *water,
+                                          const dt_soils *soils)
 {
     return (dt_vehicle_world){ground,
                               water,
@@ -107,7 +108,7 @@ static void read_track(survey *s, track *t, dt_pose pose, double right_m, dt_res
     dt_point along = {sin(pose.heading_rad), cos(pose.heading_rad)};
     for (int i = 0; i <= 2 * s->middle; i++)
         t->at[i] = dt_rect_nearest(extent, dt_point_plus(middle, ahead_m(s, i), along));
-    t->soil = dt_soil_numbered(world->soils, (float)layer_at(s, world->soil, t->at[s->middle]));
+    t->soil = dt_soils_get(world->soils, (float)layer_at(s, world->soil, t->at[s->middle]));
     double own_rut_m = dt_vehicle_rut_m(s->spec, t->soil);
 
     for (int i = 0; i <= 2 * s->middle; i++) {
@@ -181,7 +182,7 @@ static dt_going going_at(survey *s, const track *t, int station)
     dt_footing footing = {0};
     if (!t->on_deck[station])
         footing =
-            (dt_footing){dt_soil_numbered(s->world->soils, (float)layer_at(s, s->world->soil, at)),
+            (dt_footing){dt_soils_get(s->world->soils, (float)layer_at(s, s->world->soil, at)),
                          layer_at(s, s->world->compaction, at), layer_at(s, s->world->loose, at),
                          water_at(s, at).depth_m};
     return dt_vehicle_going(s->spec, &footing);

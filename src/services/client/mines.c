@@ -10,8 +10,6 @@
 #define FORMAT 1
 #define MINES_AT_ONCE 8192
 
-const char *const dt_fuse_names[] = {"proximity", "pressure", NULL};
-
 dt_mine dt_mine_default(dt_fuse fuse)
 {
     return (dt_mine){.munition = {DT_KIND_MUNITION, 2, 225, 3, .subcategory = 5},
@@ -63,7 +61,7 @@ static bool read_live_mine(const dtdb *ground, const dtdb_record *record, dt_min
     dt_reader in = dt_reader_over(record->data, record->size);
     if (dt_get_u8(&in) != FORMAT)
         return false;
-    mine->key = record->key;
+    *mine = (dt_mine){.key = record->key};
     mine->fuse = (dt_fuse)dt_get_u8(&in);
     mine->from_file = dt_get_u8(&in) != 0;
     mine->munition.kind = dt_get_u8(&in);

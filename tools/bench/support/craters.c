@@ -19,11 +19,11 @@ const dtdb_update *bench_crater(const dtdb *db, dt_point at)
     static const dtdb_update update = {.patches = patches, .patch_count = DT_COUNT(patches)};
 
     double spacing_m = dtdb_describe(db)->layers[DTDB_ELEVATION].detail_spacing_m;
-    dt_crater crater = dt_crater_of_charge(at, TNT_KG, 0.8);
+    dt_crater crater = dt_crater_from_charge(at, TNT_KG, 0.8);
     dtdb_window window =
         dtdb_window_within(db, DTDB_ELEVATION, dt_crater_reach(&crater, spacing_m));
     dt_rect posts = dtdb_window_rect(db, DTDB_ELEVATION, window);
-    dt_crater_grid grid = {{posts.x0, posts.y0}, spacing_m, window.columns, window.rows};
+    dt_grid grid = {{posts.x0, posts.y0}, spacing_m, window.columns, window.rows};
     assert(window.columns * window.rows <= MAX_POSTS);
     dt_crater_dig(&crater, &grid, elevation, loose);
     dt_crater_heat(&crater, &grid, heat);

@@ -1,5 +1,5 @@
 /* The table of munitions, in our form or in ARL's (ARL-TR-2962, section 5.3). */
-#include <dt/munition.h>
+#include "dtr/munition/file.h"
 
 #include "util/columns.h"
 #include "util/lines.h"
