@@ -104,7 +104,7 @@ dt_status dtdb_digest(const dtdb *db, dtdb_layer_id layer, uint64_t *digest, dt_
         status = dtdb_records(db, 0, (dt_rect){-INFINITY, -INFINITY, INFINITY, INFINITY},
                               add_record, &d);
     if (status != DT_OK)
-        return dt_fail(error, status, "cannot read the ground: %s", dt_status_text(status));
+        return dt_fail_to_read(error, status, "the ground");
     *digest = dt_hash_mix(d.sum);
     return DT_OK;
 }

@@ -239,7 +239,7 @@ static dt_status end_height(const dtdb *db, dt_point at, double height_m, double
     float ground;
     dt_status status = dtdb_point(db, DTDB_ELEVATION, at.x, at.y, &ground);
     if (status != DT_OK && status != DT_OUTSIDE)
-        return dt_fail(error, status, "cannot read the ground: %s", dt_status_text(status));
+        return dt_fail_to_read(error, status, "the ground");
     *outside |= status == DT_OUTSIDE;
     *z = ground + height_m;
     return DT_OK;
@@ -264,7 +264,7 @@ dt_status dtdb_sight(const dtdb *db, const dtdb_sight_line *line, dtdb_sight_res
     dt_status status = dt_solids_ray(db, (dt_vector){line->from.x, line->from.y, from_z},
                                      (dt_vector){line->to.x, line->to.y, to_z}, &hit);
     if (status != DT_OK)
-        return dt_fail(error, status, "cannot read the ground: %s", dt_status_text(status));
+        return dt_fail_to_read(error, status, "the ground");
     double length_m = hypot(hypot(s.way[0], s.way[1]), s.rise);
     double end = !hit.key ? 1 : length_m > 0 ? hit.distance_m / length_m : 0;
     DT_TRY(follow_ground(&s, end, error));

@@ -81,6 +81,14 @@ void dt_error_prefix(dt_error *error, const char *format, ...)
     append(error, old.message);
 }
 
+dt_status dt_format_check(uint32_t found, uint32_t known, dt_error *error)
+{
+    if (found == known)
+        return DT_OK;
+    return dt_fail(error, DT_UNSUPPORTED, "it has format %u, and this release reads format %u%s",
+                   (unsigned)found, (unsigned)known, found > known ? "; use a newer one" : "");
+}
+
 void dt_warn(const dt_observer *observer, const char *format, ...)
 {
     if (!observer || !observer->warning)

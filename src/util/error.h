@@ -4,6 +4,8 @@
 
 #include <dt/status.h>
 
+#include <stdint.h>
+
 #define DT_PRINTF(format_at, values_at) __attribute__((format(printf, format_at, values_at)))
 #define DT_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
@@ -20,6 +22,13 @@ void dt_error_prefix(dt_error *error, const char *format, ...) DT_PRINTF(2, 3);
 #define dt_fail(error, status, ...) (dt_error_set((error), __VA_ARGS__), (status))
 #define dt_fail_errno(error, ...) (dt_error_set_errno((error), __VA_ARGS__), DT_SYSTEM)
 #define dt_fail_memory(error) dt_fail((error), DT_NO_MEMORY, "out of memory")
+
+/* For a read that gives a status and no message. `what` is such as "the ground". */
+#define dt_fail_to_read(error, status, what)                                                       \
+    dt_fail((error), (status), "cannot read %s: %s", (what), dt_status_text(status))
+
+/* Returns DT_UNSUPPORTED unless a stored file's format is the one that this release reads. */
+dt_status dt_format_check(uint32_t found, uint32_t known, dt_error *error);
 
 /* Returns from the calling function unless the call gives DT_OK. */
 #define DT_TRY(call)                                                                               \

@@ -156,6 +156,8 @@ TEST(a_copy_of_a_site_is_never_taken_for_the_original)
     RUN("dtctl edit s --rect 0,0,9,9 --add 1 && cp -a s copy");
     RUN_FAILS(1, "is a copy", "dtctl edit copy --rect 0,0,9,9 --add 1");
     RUN_FAILS(1, "is not running", "dtctl status copy");
+    RUN_FAILS(1, "of copy is not running", "dtdb compare s copy");
+    RUN_FAILS(1, "of copy is not running", "dtsources --site copy detonate --at 5,5");
     RUN("dtctl down copy && dtctl up copy --dtr none && dtctl edit copy --rect 0,0,9,9 --add 5");
     CHECK_NEAR(site_query("copy", "elevation", 5, 5), 6, 0);
     RUN("grep -h '^siteId\\|^applicationId' s/eserv.cfg >one");
@@ -163,6 +165,27 @@ TEST(a_copy_of_a_site_is_never_taken_for_the_original)
     RUN("dtctl down copy");
     CHECK_EQ(site_pid("s", "terrainServ"), original);
     CHECK_NEAR(site_query("s", "elevation", 5, 5), 1, 0);
+}
+
+TEST(a_daemon_that_is_started_by_hand_in_a_copy_serves_that_copy)
+{
+    site_init("s", "--flat 100x100");
+    RUN("cp -a s copy");
+    pid_t by_hand = spawn("terrainServ copy/tserv.cfg");
+    dt_terrain_log_off(site_terrain("copy"));
+    CHECK_EQ(stop(by_hand, SIGTERM), 0);
+}
+
+TEST(a_site_of_a_later_release_is_refused_by_its_format)
+{
+    site_up("s", "--flat 100x100");
+    RUN("cp s/identity sound && sed 1s/_1/_2/ sound >s/identity");
+    const char *const commands[] = {"dtctl up s", "dtctl query s 1 1", "dtctl config s exercise",
+                                    "dtctl init t --like s", "dtsinks --site s --once"};
+    afterwards("cp sound s/identity && dtctl down s");
+    for (size_t i = 0; i < DT_COUNT(commands); i++)
+        RUN_FAILS(1, "s/identity: cannot use this site: it has format 2", "%s", commands[i]);
+    RUN("cp sound s/identity");
 }
 
 TEST(a_site_that_cannot_start_says_why_and_leaves_nothing)

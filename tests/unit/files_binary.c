@@ -253,7 +253,7 @@ TEST(native_grid_notices_any_changed_byte_and_a_later_version)
         file.data[i] ^= 2;
         CHECK_STATUS(grid_try_read("b.dtg"), i < 12 ? DT_UNSUPPORTED : DT_DAMAGED);
         if (i == 11)
-            CHECK_CONTAINS(test_error.message, "format version 3");
+            CHECK_CONTAINS(test_error.message, "it has format 3");
     }
     dt_buffer_free(&file);
 }

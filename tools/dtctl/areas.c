@@ -98,9 +98,8 @@ dt_status areas_find(const dtdb *ground, dtdb_layer_id layer, area **areas, size
     if (status != DT_OK || collected.failed || !members) {
         dt_buffer_free(&collected);
         free(members);
-        return status == DT_OK
-                   ? dt_fail_memory(error)
-                   : dt_fail(error, status, "cannot read the ground: %s", dt_status_text(status));
+        return status == DT_OK ? dt_fail_memory(error)
+                               : dt_fail_to_read(error, status, "the ground");
     }
     if (tile_count > 0)
         qsort(tiles, tile_count, sizeof *tiles, compare_areas);

@@ -97,8 +97,9 @@ static dt_status choose(order *o, dt_bridge **bridges, size_t *count, dt_error *
 {
     const dtdb *ground = dt_terrain_ground(o->terrain);
     dt_rect rect = o->given[RECT] ? o->rect : dtdb_describe(ground)->extent;
-    if (dt_bridges_near(ground, rect, keep_if_chosen, o) != DT_OK)
-        return dt_fail(error, DT_GONE, "cannot read the ground");
+    dt_status status = dt_bridges_near(ground, rect, keep_if_chosen, o);
+    if (status != DT_OK)
+        return dt_fail_to_read(error, status, "the bridges");
     if (o->bridges.failed)
         return dt_fail_memory(error);
     *bridges = (void *)o->bridges.data;

@@ -163,8 +163,9 @@ static bool file_sets(const char *path, const char *name)
 /* Given a site, the request is about the one file of it that has the setting. */
 static dt_status choose_file(request *r, char chosen[DT_PATH_BYTES], dt_error *error)
 {
-    if (site_check(r->path, NULL) != DT_OK)
+    if (site_check(r->path, NULL) == DT_NOT_FOUND)
         return DT_OK;
+    DT_TRY(site_check(r->path, error));
     int matches = 0;
     for (const program *each = known_programs; r->name; each++) {
         char path[DT_PATH_BYTES];

@@ -175,10 +175,10 @@ static dt_status restore(grounds *g, dt_error *error)
     if (!magic || memcmp(magic, MAGIC, MAGIC_BYTES) != 0)
         return restore_plain(g, error);
     uint32_t format = dt_get_u32(&file);
-    if (!file.failed && format != FORMAT)
-        return dt_fail(error, DT_UNSUPPORTED,
-                       "cannot restore %s: it has format %u, and this release reads format %d",
-                       g->path, (unsigned)format, FORMAT);
+    if (!file.failed && dt_format_check(format, FORMAT, error) != DT_OK) {
+        dt_error_prefix(error, "cannot restore %s: ", g->path);
+        return DT_UNSUPPORTED;
+    }
     uint64_t ground_bytes = dt_get_u64(&file), water_bytes = dt_get_u64(&file);
     uint32_t crc = dt_get_u32(&file);
     if (file.failed || ground_bytes > file.left || water_bytes > file.left - ground_bytes)

@@ -12,9 +12,7 @@
 #include <inttypes.h>
 #include <sys/sem.h>
 #include <sys/shm.h>
-#include <sys/stat.h>
 
-#define HEADING "SITE_IDENTITY_1"
 #define LOWEST_KEY 0x10000000 /* far above the report's */
 #define KEYS_A_SITE 0x1000
 #define KEYS_A_SERVICE 0x500
@@ -48,50 +46,18 @@ identity identity_draw(void)
     return drawn;
 }
 
-/* The inode alone, since a device's number may change at a reboot. */
-static void name_folder(const char *site, char name[DT_NUMBER_BYTES])
-{
-    struct stat found = {0};
-    stat(site, &found);
-    snprintf(name, DT_NUMBER_BYTES, "%" PRIuMAX, (uintmax_t)found.st_ino);
-}
-
 dt_status identity_record(const char *site, const identity *drawn, dt_error *error)
 {
-    char path[DT_PATH_BYTES], folder[DT_NUMBER_BYTES], text[512];
-    DT_TRY(dt_path_join(path, site, IDENTITY_FILE, error));
-    name_folder(site, folder);
-    snprintf(text, sizeof text,
-             HEADING "\n# By this dtctl knows a copy of the site, and gives it keys of its own.\n"
-                     "# Without this file, the keys stay as they are.\n"
-                     "folder         %s\nsiteId         %d\napplicationId  %d\n",
-             folder, drawn->dis_site, drawn->dis_application);
-    return dt_file_write(path, text, strlen(text), error);
+    return dt_site_identity_write(site, drawn->dis_site, drawn->dis_application, error);
 }
 
 bool identity_is_copy(const char *site)
 {
-    char path[DT_PATH_BYTES], folder[DT_NUMBER_BYTES];
-    settings file;
-    if (dt_path_join(path, site, IDENTITY_FILE, NULL) != DT_OK ||
-        settings_open(&file, path, NULL) != DT_OK)
+    dt_site_identity recorded;
+    if (dt_site_identity_read(site, &recorded, NULL) != DT_OK || !recorded.is_elsewhere)
         return false;
-    name_folder(site, folder);
-    const setting *recorded = settings_find(&file, "folder", NULL);
-    bool differs = recorded && strcmp(recorded->value, folder) != 0;
-    settings_close(&file);
     /* What is running in this very folder is its own, even where inodes are not steady. */
-    return differs && !roster_pid(site, SUPERVISOR) && !roster_pid(site, known_programs[0].name);
-}
-
-static identity dis_identity_in(const char *path, const char *heading)
-{
-    identity found = {0};
-    const dt_field fields[] = {{"siteId", .integer = &found.dis_site},
-                               {"applicationId", .integer = &found.dis_application},
-                               {0}};
-    dt_config_read(&(dt_config){path, heading, fields, .skip_unknown = true}, NULL);
-    return found;
+    return !roster_pid(site, SUPERVISOR) && !roster_pid(site, known_programs[0].name);
 }
 
 static dt_status set_number(const char *path, const char *name, bool is_key, int32_t number,
@@ -104,11 +70,15 @@ static dt_status set_number(const char *path, const char *name, bool is_key, int
 
 static dt_status renew_dis_identity(const char *site, const identity *drawn, dt_error *error)
 {
-    char record[DT_PATH_BYTES], config[DT_PATH_BYTES];
+    char config[DT_PATH_BYTES];
     const program *service = program_named("entityServ");
-    DT_TRY(dt_path_join(record, site, IDENTITY_FILE, error));
     DT_TRY(dt_path_join(config, site, service->config, error));
-    identity was = dis_identity_in(record, HEADING), is = dis_identity_in(config, service->heading);
+    dt_site_identity was, is = {0};
+    DT_TRY(dt_site_identity_read(site, &was, error));
+    const dt_field fields[] = {{"siteId", .integer = &is.dis_site},
+                               {"applicationId", .integer = &is.dis_application},
+                               {0}};
+    dt_config_read(&(dt_config){config, service->heading, fields, .skip_unknown = true}, NULL);
     if (was.dis_site != is.dis_site || was.dis_application != is.dis_application)
         return DT_OK;
     DT_TRY(set_number(config, "siteId", false, drawn->dis_site, error));

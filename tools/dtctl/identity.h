@@ -1,16 +1,12 @@
-/* What sets a site apart from the others on a machine: its IPC keys and its DIS identity.
- *
- * The file `identity` in a site names the folder that they were drawn for. A copy has its
- * original's keys, and would reach the original's services; this is how it is known for a copy. */
+/* What sets a site apart from the others on a machine: its IPC keys and its DIS identity. */
 #ifndef DTCTL_IDENTITY_H
 #define DTCTL_IDENTITY_H
 
 #include "util/error.h"
+#include "util/site_identity.h"
 
 #include <stdbool.h>
 #include <stdint.h>
-
-#define IDENTITY_FILE "identity"
 
 typedef struct identity {
     int32_t first_key;

@@ -310,7 +310,7 @@ static dt_status write_site(plan *p, dt_error *error)
     DT_TRY(init_write_configs(p, error));
 
     char path[DT_PATH_BYTES];
-    DT_TRY(init_claim(p, IDENTITY_FILE, path, error));
+    DT_TRY(init_claim(p, DT_SITE_IDENTITY_FILE, path, error));
     DT_TRY(identity_record(p->site, &p->drawn, error));
     const char *const folders[] = {"state/", "log/"};
     for (size_t i = 0; i < DT_COUNT(folders); i++) {

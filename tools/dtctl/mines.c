@@ -75,8 +75,10 @@ static dt_status lay_placed(order *o, dt_error *error)
 {
     const dtdb *ground = dt_terrain_ground(o->terrain);
     if (!o->given[FIELD]) {
-        if (dt_mines_near(ground, dtdb_describe(ground)->extent, note_field, &o->field) != DT_OK)
-            return dt_fail(error, DT_GONE, "cannot read the ground");
+        dt_status status =
+            dt_mines_near(ground, dtdb_describe(ground)->extent, note_field, &o->field);
+        if (status != DT_OK)
+            return dt_fail_to_read(error, status, "the mines");
         o->field += o->field < UINT16_MAX;
     }
     if (o->mines.failed)
@@ -150,8 +152,9 @@ static dt_status choose(order *o, dt_error *error)
     const dtdb *ground = dt_terrain_ground(o->terrain);
     if (!o->given[RECT])
         o->rect = dtdb_describe(ground)->extent;
-    if (dt_mines_near(ground, o->rect, keep_if_chosen, o) != DT_OK)
-        return dt_fail(error, DT_GONE, "cannot read the ground");
+    dt_status status = dt_mines_near(ground, o->rect, keep_if_chosen, o);
+    if (status != DT_OK)
+        return dt_fail_to_read(error, status, "the mines");
     return o->mines.failed ? dt_fail_memory(error) : DT_OK;
 }
 

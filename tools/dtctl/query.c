@@ -36,7 +36,7 @@ static dt_status print_point(const site_layer *layer, dt_point point, uint64_t *
         value = (float)z;
     }
     if (status != DT_OK && status != DT_OUTSIDE)
-        return dt_fail(error, status, "cannot read the ground: %s", dt_status_text(status));
+        return dt_fail_to_read(error, status, "the ground");
     if (status == DT_OUTSIDE && ++*outside == 1)
         warn_outside(layer->ground, point);
     char number[DT_NUMBER_BYTES];

@@ -17,7 +17,7 @@ dt_status site_check(const char *site, dt_error *error)
     char path[DT_PATH_BYTES];
     DT_TRY(dt_path_join(path, site, "tserv.cfg", error));
     if (*site && access(path, F_OK) == 0)
-        return DT_OK;
+        return dt_site_identity_read(site, &(dt_site_identity){0}, error);
     return dt_fail(error, DT_NOT_FOUND, "\"%s\" is not a site: %s; `dtctl init` makes one", site,
                    access(site, F_OK) == 0 ? "it has no tserv.cfg" : "there is no such folder");
 }
@@ -130,7 +130,7 @@ static dt_status open_past(const char *site, site_layer *layer, dt_error *error)
     dt_terrain *terrain = NULL;
     dt_logon logon = dt_logon_default("dtctl");
     logon.site = site;
-    if (!identity_is_copy(site) && dt_terrain_log_on(&logon, &terrain, NULL) == DT_OK) {
+    if (dt_terrain_log_on(&logon, &terrain, NULL) == DT_OK) {
         const dtdb_spec *base = dtdb_describe(dt_terrain_ground(terrain));
         dt_status status = dt_past_open(layer->history, base, &layer->past, error);
         dt_terrain_log_off(terrain);

@@ -10,7 +10,7 @@
 #include <dt/soil.h>
 #include <dt/terrain.h>
 
-/* Whether the folder is a site. */
+/* Whether the folder is a site, and of a format that this release can use. */
 dt_status site_check(const char *site, dt_error *error);
 
 /* The same, and it is no copy that still has its original's keys: DT_GONE if it is. */

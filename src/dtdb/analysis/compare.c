@@ -171,7 +171,7 @@ static dt_status compare_tiles(comparing *c, const dtdb *listed)
     c->listed = listed;
     dt_status status = dtdb_tiles(listed, DTDB_ELEVATION, compare_tile, c);
     if (status != DT_OK)
-        return dt_fail(c->error, status, "cannot read the ground: %s", dt_status_text(status));
+        return dt_fail_to_read(c->error, status, "the ground");
     return c->status;
 }
 

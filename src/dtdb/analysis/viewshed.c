@@ -228,7 +228,5 @@ dt_status dtdb_viewshed(dtdb_raster *raster, const dtdb_viewpoint *viewpoint,
     sweep_all(&s, observer);
     free(memory);
     dt_status status = v->solids ? hide_behind_solids(raster, v) : DT_OK;
-    return status == DT_OK
-               ? DT_OK
-               : dt_fail(error, status, "cannot read the walls: %s", dt_status_text(status));
+    return status == DT_OK ? DT_OK : dt_fail_to_read(error, status, "the walls");
 }

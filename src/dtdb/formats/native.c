@@ -37,11 +37,7 @@ static dt_status read_header(const dtdb_source *source, dtdb_raster *raster, dt_
     uint8_t header[HEADER_BYTES];
     DT_TRY(dtdb_source_read(source, 0, header, sizeof header, error));
     dt_reader reader = dt_reader_over(header + MAGIC_BYTES, sizeof header - MAGIC_BYTES);
-    uint32_t version = dt_get_u32(&reader);
-    if (version != VERSION)
-        return dt_fail(error, DT_UNSUPPORTED,
-                       "a grid of format version %u, and this release reads version %d", version,
-                       VERSION);
+    DT_TRY(dt_format_check(dt_get_u32(&reader), VERSION, error));
 
     uint32_t columns = dt_get_u32(&reader), rows = dt_get_u32(&reader), axes = dt_get_u32(&reader);
     raster->epsg = (int32_t)dt_get_u32(&reader);

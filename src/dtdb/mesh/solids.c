@@ -38,6 +38,6 @@ dt_status dtdb_mesh_add_solids(dtdb_mesh *mesh, const dtdb *db, dt_rect extent, 
     dt_status status = dt_solids_near(db, extent, add_solid, &a);
     mesh->solid_triangles = mesh->triangle_count - before;
     if (status != DT_OK)
-        return dt_fail(error, status, "cannot read the walls: %s", dt_status_text(status));
+        return dt_fail_to_read(error, status, "the walls");
     return a.status;
 }

@@ -55,7 +55,8 @@ typedef struct dt_control {
     char program[32];
 
     _Atomic uint64_t pending[DT_MAX_CLIENTS / 64]; /* clients set their bit; the daemon clears */
-    uint8_t unused[32];
+    uint64_t folder; /* the dt_folder_number of its configuration's folder */
+    uint8_t unused[24];
     dt_slot slots[DT_MAX_CLIENTS];
 } dt_control;
 

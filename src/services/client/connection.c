@@ -5,6 +5,7 @@
 #include "util/config.h"
 #include "util/hash.h"
 #include "util/os_sem.h"
+#include "util/site_identity.h"
 #include "util/text.h"
 
 #include <errno.h>
@@ -68,6 +69,16 @@ static dt_status attach_control(dt_client *client, dt_error *error)
         return dt_fail(error, DT_INVALID, "key 0x%x is that of %.31s, not of the %s", key,
                        control->program, title);
     return DT_OK;
+}
+
+/* A copy of a site has its original's keys. Returns DT_GONE if the daemon under them was not
+ * started in the copy itself. */
+static dt_status check_site(const dt_client *client, const char *site, dt_error *error)
+{
+    dt_site_identity identity;
+    DT_TRY(dt_site_identity_read(site, &identity, error));
+    const dt_control *control = client->control.memory;
+    return identity.is_elsewhere && control->folder != dt_folder_number(site) ? DT_GONE : DT_OK;
 }
 
 static dt_status take_slot(dt_client *client, dt_error *error)
@@ -137,6 +148,8 @@ static void *listen_for_news(void *context)
 static dt_status connect_once(dt_client *client, const dt_logon *logon, dt_error *error)
 {
     DT_TRY(attach_control(client, error));
+    if (logon->site)
+        DT_TRY(check_site(client, logon->site, error));
     DT_TRY(dt_waker_open(&client->waker, error));
     DT_TRY(take_slot(client, error));
     DT_TRY(ask_to_log_on(client, logon, error));

@@ -158,7 +158,7 @@ static dt_status find_bodies(survey *s)
     dt_status listed = dtdb_tiles(s->water, DT_WATER_DEPTH, copy_tile, s);
     DT_TRY(s->status);
     if (listed != DT_OK)
-        return dt_fail(s->error, listed, "cannot read the water: %s", dt_status_text(listed));
+        return dt_fail_to_read(s->error, listed, "the water");
     for (size_t i = 0; i < s->tiles.count; i++) {
         const tile *t = s->tiles.blocks[i];
         for (int at = 0; at < CELLS; at++) {

@@ -76,7 +76,5 @@ dt_status dt_fluid_raise_walls(const dtdb *water, const dtdb *ground, dtdb_windo
         cells, {rect.x0, rect.y0}, dtdb_describe(water)->layers[DT_WATER_DEPTH].detail_spacing_m};
     b.values = bed_m;
     dt_status status = dt_solids_near(ground, dt_rect_grown(rect, b.spacing_m), raise_wall, &b);
-    return status == DT_OK
-               ? DT_OK
-               : dt_fail(error, status, "cannot read the walls: %s", dt_status_text(status));
+    return status == DT_OK ? DT_OK : dt_fail_to_read(error, status, "the walls");
 }

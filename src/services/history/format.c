@@ -132,10 +132,8 @@ dt_status dt_history_header_get(dt_reader *file, dt_history_header *header, dt_e
         return dt_fail(error, DT_DAMAGED,
                        "it does not begin as a history does; `dtctl history --save` writes one");
     uint32_t format = dt_get_u32(file);
-    if (!file->failed && format != DT_HISTORY_FORMAT)
-        return dt_fail(error, DT_UNSUPPORTED,
-                       "it has format %u, and this release reads format %d; use a newer one",
-                       (unsigned)format, DT_HISTORY_FORMAT);
+    if (!file->failed)
+        DT_TRY(dt_format_check(format, DT_HISTORY_FORMAT, error));
     uint8_t seal = dt_get_u8(file);
     header->sealed = seal == DT_SEALED;
     dt_reader entry;

@@ -89,11 +89,7 @@ dt_status dt_state_open(dt_state_reader *reader, const dt_buffer *file, const dt
     dt_reader header;
     dt_status status = DT_END;
     if (file->size >= START_BYTES) {
-        uint32_t format = dt_load_be32(file->data + MAGIC_BYTES);
-        if (format != DT_STATE_FORMAT)
-            return dt_fail(error, DT_UNSUPPORTED,
-                           "it has format %u, and this release reads format %d; use a newer one",
-                           (unsigned)format, DT_STATE_FORMAT);
+        DT_TRY(dt_format_check(dt_load_be32(file->data + MAGIC_BYTES), DT_STATE_FORMAT, error));
         status = entry_at(reader, START_BYTES, &header);
     }
     if (status != DT_OK)

@@ -4,6 +4,7 @@
 #include "util/clock.h"
 #include "util/log.h"
 #include "util/options.h"
+#include "util/site_identity.h"
 
 #include <grp.h>
 #include <signal.h>
@@ -89,6 +90,9 @@ static dt_status run(dt_service *service, purpose why, dt_error *error)
 
     DT_TRY(dt_keys_take(&service->keys, service->kind->program, error));
     service->control = service->keys.control.memory;
+    char folder[DT_PATH_BYTES];
+    if (dt_path_beside(folder, service->config_path, ".", NULL) == DT_OK)
+        service->control->folder = dt_folder_number(folder);
     dt_status status = why == RUN ? serve(service, error) : DT_OK;
     dt_keys_give_up(&service->keys);
     return status;
