@@ -1,4 +1,4 @@
-/* A site that starts on any journal or checkpoint. */
+/* A site that starts on any journal or checkpoint, or is restored from any saved ground. */
 #include "sim/flat.h"
 #include "support/fuzz.h"
 
@@ -12,7 +12,7 @@ static void seed_from(sim_site *site, uint8_t kind)
     fuzz_seed_of_kind(kind, file->data, file->size);
 }
 
-static void seed_state_files(void)
+static sim_world *changed_world(void)
 {
     sim_world *world = flat_world(1, SIM_MESH);
     sim_site *site = world->sites;
@@ -22,6 +22,13 @@ static void seed_state_files(void)
         dtdb_record record = {2000, layer, .size = 3};
         CHECK_OK(flat_write(site, &(dtdb_update){&patch, 1, &record, 1, 0}, layer % 2));
     }
+    return world;
+}
+
+static void seed_state_files(void)
+{
+    sim_world *world = changed_world();
+    sim_site *site = world->sites;
     seed_from(site, 0);
     CHECK_OK(dt_replica_checkpoint(site->replica, sim_moment(site), &test_error));
     seed_from(site, 1);
@@ -53,3 +60,36 @@ static bool try_state_file(const uint8_t *bytes, size_t size)
 }
 
 FUZZ(journal, seed_state_files, try_state_file)
+
+static void seed_saved_ground(void)
+{
+    sim_world *world = changed_world();
+    dt_buffer file = {0};
+    CHECK_OK(dt_replica_save(world->sites->replica, &file, &test_error));
+    fuzz_seed(file.data, file.size);
+    dt_buffer_free(&file);
+    sim_free(world);
+}
+
+/* A file that is refused must leave the ground as it was, and one that is taken must last. */
+static bool try_saved_ground(const uint8_t *bytes, size_t size)
+{
+    sim_world *world = changed_world();
+    sim_site *site = world->sites;
+    uint64_t digest = flat_digest(site, DTDB_WHOLE_GROUND);
+    dt_buffer file = {0};
+    dt_put(&file, bytes, size);
+    fuzz_seal_entries(file.data, file.size, FIRST_ENTRY_AT);
+
+    bool taken = dt_replica_restart(site->replica, sim_moment(site), &file, &test_error) == DT_OK;
+    CHECK(taken || flat_digest(site, DTDB_WHOLE_GROUND) == digest);
+    digest = flat_digest(site, DTDB_WHOLE_GROUND);
+    sim_kill(site);
+    sim_start(site);
+    CHECK(flat_digest(site, DTDB_WHOLE_GROUND) == digest);
+    dt_buffer_free(&file);
+    sim_free(world);
+    return taken;
+}
+
+FUZZ(saved_ground, seed_saved_ground, try_saved_ground)

@@ -1,5 +1,6 @@
 /* entityServ's state, and its handlers. Each file does one job:
- * main.c settings, start and stop; hearing.c PDUs; requests.c clients; news.c events; status.c. */
+ * server.c settings, start and stop; hearing.c PDUs; requests.c clients; news.c events; status.c.
+ */
 #ifndef DT_ENTITY_SERVER_H
 #define DT_ENTITY_SERVER_H
 
@@ -67,6 +68,11 @@ static inline void dt_entity_set_time(dt_entity_server *server, int64_t now_ns)
 {
     server->now = (dt_entity_moment){dt_board_time(server->board, now_ns), now_ns};
 }
+
+/* ---- server.c ---- */
+
+/* Runs it, as dt_service_main does. */
+int dt_entity_main(int argc, char **argv);
 
 /* ---- hearing.c ---- */
 
