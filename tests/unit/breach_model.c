@@ -26,7 +26,7 @@ static dtdb *range(dt_material material, double thickness_m)
 
 static bool apply(dtdb *db)
 {
-    const dtdb_update update = dt_damage_update(&damage);
+    const dtdb_update update = dt_wall_damage_update(&damage);
     if (update.record_count > 0)
         CHECK_OK(dtdb_apply(db, &update, &test_error));
     return update.record_count > 0;
@@ -37,10 +37,10 @@ static void settle(dtdb *db)
     for (int updates = 0;; updates++) {
         CHECK(updates < 200);
         dt_holed_solid holed = wall_now(db, 1);
-        CHECK_OK(dt_damage_of_falls(&damage, db, materials, &holed, &test_error));
+        CHECK_OK(dt_wall_damage_of_falls(&damage, db, materials, &holed, &test_error));
         if (apply(db))
             continue;
-        CHECK_OK(dt_damage_of_rubble(&damage, db, &holed, &test_error));
+        CHECK_OK(dt_wall_damage_of_rubble(&damage, db, &holed, &test_error));
         if (!apply(db))
             return;
     }
@@ -57,7 +57,7 @@ static dt_detonation burst_at(double x, double y, double z)
 
 static void strike(dtdb *db, dt_detonation detonation, double tnt_kg)
 {
-    CHECK_OK(dt_damage_of_strike(&damage, db, materials, &detonation, tnt_kg, &test_error));
+    CHECK_OK(dt_wall_damage_of_strike(&damage, db, materials, &detonation, tnt_kg, &test_error));
     apply(db);
 }
 
@@ -258,7 +258,7 @@ static bool deliver(outpost *site, dt_wall_damage *sent)
         if (site->heard[i] == sent->event_key)
             return false;
     site->heard[site->heard_count++] = sent->event_key;
-    const dtdb_update update = dt_damage_update(sent);
+    const dtdb_update update = dt_wall_damage_update(sent);
     CHECK_OK(dtdb_apply(site->db, &update, &test_error));
     return true;
 }
@@ -268,7 +268,7 @@ static void lay_rubble(outpost *site, post *mail)
     for (dt_holed_solid holed = wall_now(site->db, 1);; mail->count++) {
         CHECK(mail->count < DT_COUNT(mail->sent));
         dt_wall_damage *next = &mail->sent[mail->count];
-        CHECK_OK(dt_damage_of_rubble(next, site->db, &holed, &test_error));
+        CHECK_OK(dt_wall_damage_of_rubble(next, site->db, &holed, &test_error));
         if (next->records.size == 0 || !deliver(site, next))
             return;
     }
@@ -298,7 +298,7 @@ TEST(rubble_that_was_laid_twice_over_is_taken_back)
         }
         CHECK_NEAR(ground_gain_m3(sites->db), lost_m3(sites->db), 1e-4);
         for (size_t i = 0; i <= mail.count; i++)
-            dt_damage_free(&mail.sent[i]);
+            dt_wall_damage_free(&mail.sent[i]);
         for (outpost *site = sites; site < sites + 3; site++)
             dtdb_close(site->db);
     }

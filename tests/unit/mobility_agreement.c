@@ -2,9 +2,9 @@
 #include "support/proving_ground.h"
 #include "support/shell.h"
 
-#include "dtr/track/pose.h"
 #include "dtr/vehicle/trial.h"
 #include "util/hash.h"
+#include "util/pose.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Telling travel from jumps, easing corrections, and going on from another site's bookmark. */
 #include "support/check.h"
 
-#include "dtr/track/trail.h"
+#include "dtr/traffic/trail.h"
 
 typedef struct follower {
     dt_chassis_table *table;

@@ -3,9 +3,9 @@
 #include "support/shell.h"
 
 #include "dtr/track/canvas.h"
-#include "dtr/track/pose.h"
 #include "dtr/track/settings.h"
 #include "util/hash.h"
+#include "util/pose.h"
 
 #define SIDE 161 /* posts, over 40 m */
 

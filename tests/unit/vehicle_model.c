@@ -3,7 +3,7 @@
 #include "support/ground.h"
 #include "support/shell.h"
 
-#include "dtr/track/chassis.h"
+#include "dtr/traffic/chassis.h"
 #include "dtr/vehicle/trial.h"
 #include "util/hash.h"
 #include "util/placement.h"

@@ -33,11 +33,6 @@ static bool depends_on(const scene *s, const field *f, dtdb_layer_id layer, bool
     return !of_water && (layer == f->layer || (f->kind == FIELD_TEMPERATURE && layer == s->soil));
 }
 
-static double spacing_of(const dtdb *db, dtdb_layer_id layer)
-{
-    return dtdb_describe(db)->layers[layer].detail_spacing_m;
-}
-
 static bool bears_on_mobility(const scene *s, const dt_hey_you *change, bool of_water)
 {
     if (change->kind == DT_HEY_RECORD)
@@ -55,16 +50,16 @@ dt_rect scene_reach(const scene *s, const field *f, const dt_hey_you *change, bo
                    : DT_NO_RECT;
     if (change->kind != DT_HEY_LAYER || !depends_on(s, f, change->layer, of_water))
         return DT_NO_RECT;
-    double margin_m = of_water ? 0 : spacing_of(s->ground, change->layer);
+    double margin_m = of_water ? 0 : dt_layer_spacing_m(s->ground, change->layer);
     if (f->kind == FIELD_WATER && s->water)
-        margin_m += spacing_of(s->water, DT_WATER_DEPTH);
+        margin_m += dt_layer_spacing_m(s->water, DT_WATER_DEPTH);
     return dt_rect_grown(change->area, margin_m);
 }
 
 static dt_status read_temperature(const scene *s, const field *f, dt_point at, float *value)
 {
     float soil = 0;
-    if (s->soil != NO_LAYER)
+    if (s->soil != DT_NO_LAYER)
         DT_TRY(dtdb_point(s->ground, s->soil, at.x, at.y, &soil));
     DT_TRY(dtdb_point(s->ground, f->layer, at.x, at.y, value));
     *value += s->ambient_c[dt_soils_get(s->settings->soils, soil)->number];

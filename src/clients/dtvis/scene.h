@@ -5,12 +5,12 @@
 #include "settings.h"
 
 #include "util/json_writer.h"
+#include "util/layers.h"
 
 #include <dt/fluid.h>
 #include <dt/heat.h>
 #include <dt/mobility.h>
 
-#define NO_LAYER ((dtdb_layer_id)-1)
 #define MAX_OTHER_FIELDS (4 + MAX_VEHICLES) /* besides the layers */
 
 typedef enum field_kind {

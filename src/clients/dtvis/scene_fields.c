@@ -79,15 +79,6 @@ static void add_field(scene *s, field_kind kind, dtdb_layer_id layer)
     s->fields[s->field_count++] = f;
 }
 
-/* By our name for it, or else by the report's. */
-static dtdb_layer_id layer_named(const dtdb *ground, const char *name, const char *reports_name)
-{
-    dtdb_layer_id layer;
-    bool found = dtdb_layer_find(ground, name, &layer, NULL) == DT_OK ||
-                 dtdb_layer_find(ground, reports_name, &layer, NULL) == DT_OK;
-    return found ? layer : NO_LAYER;
-}
-
 dt_status scene_list_fields(scene *s, dt_error *error)
 {
     const dtdb_spec *spec = dtdb_describe(s->ground);
@@ -101,8 +92,8 @@ dt_status scene_list_fields(scene *s, dt_error *error)
     for (s->levels = 1; ldexp(PATCH_CELLS * s->spacing_m, (int)s->levels - 1) < side_m;)
         s->levels++;
 
-    s->soil = layer_named(s->ground, "soil", "soil_type");
-    dtdb_layer_id temperature = layer_named(s->ground, "temperature", "thermal");
+    s->soil = dt_soil_layer(s->ground);
+    dtdb_layer_id temperature = dt_temperature_layer(s->ground);
     for (dtdb_layer_id layer = 0; layer < spec->layer_count; layer++)
         add_field(s, layer == temperature ? FIELD_TEMPERATURE : FIELD_LAYER, layer);
     add_field(s, FIELD_CHANGE, DTDB_ELEVATION);

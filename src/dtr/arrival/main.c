@@ -1,6 +1,6 @@
 /* arrivalDTR: starts other DTRs when the kinds of entity that they serve first appear.
  * A packet only picks a line of the site's own arrival.cfg. Nothing in it names a program. */
-#include "dtr/types.h"
+#include "dtr/common/types.h"
 #include "util/config.h"
 #include "util/log.h"
 #include "util/text.h"

@@ -1,7 +1,7 @@
 /* A blade on the shared ground: read a window, push, and write the offsets. */
 #include "dtr/blade/push.h"
-#include "dtr/layers.h"
 #include "util/error.h"
+#include "util/layers.h"
 #include "util/rect.h"
 
 #include <stdlib.h>

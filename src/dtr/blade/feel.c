@@ -4,8 +4,8 @@
  * the change a little further on. Nothing is extrapolated: each pass feels the floor that the last
  * one left, and would magnify its ripples. */
 #include "dtr/blade/lane.h"
-#include "dtr/layers.h"
 #include "util/error.h"
+#include "util/layers.h"
 #include "util/rect.h"
 
 #define ACROSS 5

@@ -1,7 +1,7 @@
 #include "dtr/blade/fittings.h"
 
 #include "dtr/blade/shape.h"
-#include "dtr/types.h"
+#include "dtr/common/types.h"
 #include "util/columns.h"
 #include "util/placement.h"
 

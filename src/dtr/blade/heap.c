@@ -5,7 +5,7 @@
  * by bisection for the volume. Soil fills what lies between the ground and the tent. */
 #include "dtr/blade/stroke.h"
 
-#include "dtr/dealer.h"
+#include "dtr/common/dealer.h"
 
 #define OF_REPOSE 0.94 /* so that rounding and rough ground leave a heap at rest */
 #define TAPER 0.55     /* the front crest shortens at each end, for each metre that it moves out */

@@ -4,7 +4,7 @@
 #define DT_BLADE_LANE_H
 
 #include "dtr/blade/shape.h"
-#include "dtr/track/pose.h"
+#include "util/pose.h"
 
 typedef struct dt_lane {
     const dt_blade *blade;

@@ -1,9 +1,9 @@
 /* bladeDTR: digs with the blades of other simulators' vehicles. Every site follows each one that it
  * hears, as trackDTR does, and the holder of its simulator's role digs. */
 #include "dtr/blade/fittings.h"
-#include "dtr/checklist.h"
-#include "dtr/track/trail.h"
-#include "dtr/track/watch.h"
+#include "dtr/common/checklist.h"
+#include "dtr/traffic/trail.h"
+#include "dtr/traffic/watch.h"
 #include "util/config.h"
 
 #include <dt/bridge.h>

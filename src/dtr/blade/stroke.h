@@ -11,7 +11,7 @@
 #define DT_BLADE_STROKE_H
 
 #include "dtr/blade/lane.h"
-#include "dtr/soil/box.h"
+#include "dtr/common/box.h"
 #include "util/bytes.h"
 
 #define DT_STROKE_M 0.25 /* at most; or the spacing, if that is more */

@@ -1,6 +1,6 @@
 #include "dtr/breach/damage.h"
 
-void dt_damage_clear(dt_wall_damage *damage)
+void dt_wall_damage_clear(dt_wall_damage *damage)
 {
     *damage = (dt_wall_damage){damage->records, damage->patches, damage->values};
     dt_buffer_clear(&damage->records);
@@ -8,7 +8,7 @@ void dt_damage_clear(dt_wall_damage *damage)
     dt_buffer_clear(&damage->values);
 }
 
-void dt_damage_free(dt_wall_damage *damage)
+void dt_wall_damage_free(dt_wall_damage *damage)
 {
     dt_buffer_free(&damage->records);
     dt_buffer_free(&damage->patches);
@@ -16,7 +16,7 @@ void dt_damage_free(dt_wall_damage *damage)
 }
 
 /* The patches' values lie end to end, in a buffer that moves as it grows. */
-dtdb_update dt_damage_update(dt_wall_damage *damage)
+dtdb_update dt_wall_damage_update(dt_wall_damage *damage)
 {
     dtdb_patch *patches = (void *)damage->patches.data;
     size_t count = damage->patches.size / sizeof *patches;
@@ -29,14 +29,15 @@ dtdb_update dt_damage_update(dt_wall_damage *damage)
                          damage->records.size / sizeof(dtdb_record)};
 }
 
-dt_status dt_damage_add_record(dt_wall_damage *damage, const dtdb_record *record, dt_error *error)
+dt_status dt_wall_damage_add_record(dt_wall_damage *damage, const dtdb_record *record,
+                                    dt_error *error)
 {
     dt_put(&damage->records, record, sizeof *record);
     return damage->records.failed ? dt_fail_memory(error) : DT_OK;
 }
 
-dt_status dt_damage_add_breach(dt_wall_damage *damage, const dt_solid *wall,
-                               const dt_breach *breach, dt_error *error)
+dt_status dt_wall_damage_add_breach(dt_wall_damage *damage, const dt_solid *wall,
+                                    const dt_breach *breach, dt_error *error)
 {
     dtdb_record record;
     DT_TRY(dt_breach_to_record(wall, breach, &record, error));
@@ -44,7 +45,7 @@ dt_status dt_damage_add_breach(dt_wall_damage *damage, const dt_solid *wall,
     damage->holes += breach->effect == DT_BREACH_HOLE;
     damage->falls += breach->effect == DT_BREACH_FALL;
     damage->shooter = breach->shooter;
-    return dt_damage_add_record(damage, &record, error);
+    return dt_wall_damage_add_record(damage, &record, error);
 }
 
 dt_breach dt_breach_on(const dt_solid *wall, dt_breach_effect effect, dt_hole shape, bool left)

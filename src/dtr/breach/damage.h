@@ -19,15 +19,16 @@ typedef struct dt_wall_damage {
     dt_dis_id shooter;
 } dt_wall_damage;
 
-void dt_damage_clear(dt_wall_damage *damage);
-void dt_damage_free(dt_wall_damage *damage);
+void dt_wall_damage_clear(dt_wall_damage *damage);
+void dt_wall_damage_free(dt_wall_damage *damage);
 
 /* It lasts until the damage changes. It has no records if there is nothing to do. */
-dtdb_update dt_damage_update(dt_wall_damage *damage);
+dtdb_update dt_wall_damage_update(dt_wall_damage *damage);
 
-dt_status dt_damage_add_record(dt_wall_damage *damage, const dtdb_record *record, dt_error *error);
-dt_status dt_damage_add_breach(dt_wall_damage *damage, const dt_solid *wall,
-                               const dt_breach *breach, dt_error *error);
+dt_status dt_wall_damage_add_record(dt_wall_damage *damage, const dtdb_record *record,
+                                    dt_error *error);
+dt_status dt_wall_damage_add_breach(dt_wall_damage *damage, const dt_solid *wall,
+                                    const dt_breach *breach, dt_error *error);
 
 /* A breach of that shape on the wall's left face, or else its right, with no key or cause yet. */
 dt_breach dt_breach_on(const dt_solid *wall, dt_breach_effect effect, dt_hole shape, bool left);
@@ -41,9 +42,9 @@ bool dt_hole_bites(const dt_holed_solid *holed, const dt_hole *hole);
 double dt_breach_diameter_m(double tnt_kg, double thickness_m, dt_masonry material);
 
 /* The holes that a detonation makes, and its ding. */
-dt_status dt_damage_of_strike(dt_wall_damage *damage, const dtdb *ground,
-                              const dt_masonry *materials, const dt_detonation *detonation,
-                              double tnt_kg, dt_error *error);
+dt_status dt_wall_damage_of_strike(dt_wall_damage *damage, const dtdb *ground,
+                                   const dt_masonry *materials, const dt_detonation *detonation,
+                                   double tnt_kg, dt_error *error);
 
 /* The share of a detonation's charge that walls leave for the ground. It is the same before and
  * after that detonation's own holes are made. */
@@ -52,12 +53,12 @@ dt_status dt_share_past_walls(const dtdb *ground, const dt_detonation *detonatio
 /* ---- support.c and rubble.c: what follows. Apply each, and ask again until there is none. ---- */
 
 /* What has lost its support, to holes or to digging; and the removal of dings on what is gone. */
-dt_status dt_damage_of_falls(dt_wall_damage *damage, const dtdb *ground,
-                             const dt_masonry *materials, const dt_holed_solid *holed,
-                             dt_error *error);
+dt_status dt_wall_damage_of_falls(dt_wall_damage *damage, const dtdb *ground,
+                                  const dt_masonry *materials, const dt_holed_solid *holed,
+                                  dt_error *error);
 
 /* The heaps that make the wall's rubble equal to what it has lost. */
-dt_status dt_damage_of_rubble(dt_wall_damage *damage, const dtdb *ground,
-                              const dt_holed_solid *holed, dt_error *error);
+dt_status dt_wall_damage_of_rubble(dt_wall_damage *damage, const dtdb *ground,
+                                   const dt_holed_solid *holed, dt_error *error);
 
 #endif

@@ -3,7 +3,7 @@
  * Every site records the hits that it hears, under the detonation's event key. What follows from
  * them depends on all of a wall's holes, so that is left to the one holder of a role. */
 #include "dtr/breach/damage.h"
-#include "dtr/checklist.h"
+#include "dtr/common/checklist.h"
 #include "util/config.h"
 #include "util/log.h"
 
@@ -48,7 +48,7 @@ static void finish(dt_dtr *dtr)
 {
     breacher *self = dtr->state;
     dt_munitions_free(self->munitions);
-    dt_damage_free(&self->damage);
+    dt_wall_damage_free(&self->damage);
 }
 
 /* Writes the damage in hand, if there is any. `applied` tells whether the ground changed. */
@@ -56,7 +56,7 @@ static dt_status write_damage(dt_dtr *dtr, const char *what, bool *applied, dt_e
 {
     breacher *self = dtr->state;
     dt_wall_damage *damage = &self->damage;
-    const dtdb_update update = dt_damage_update(damage);
+    const dtdb_update update = dt_wall_damage_update(damage);
     *applied = false;
     if (update.record_count == 0)
         return DT_OK;
@@ -89,8 +89,8 @@ static dt_status hear(dt_dtr *dtr, const dt_event *event, dt_error *error)
     if (detonation->result != DT_RESULT_DUD &&
         !dt_munitions_charge(self->munitions, &detonation->descriptor, &tnt_kg))
         tnt_kg = self->default_tnt_kg;
-    DT_TRY(dt_damage_of_strike(&self->damage, dtr->ground, self->materials, detonation, tnt_kg,
-                               error));
+    DT_TRY(dt_wall_damage_of_strike(&self->damage, dtr->ground, self->materials, detonation, tnt_kg,
+                                    error));
 
     char what[2 * DT_CAUSE_BYTES], type[DT_DIS_TEXT_BYTES];
     const char *name = dt_munitions_name(self->munitions, detonation->descriptor.type);
@@ -114,10 +114,10 @@ static dt_status settle_wall(dt_dtr *dtr, const dt_holed_solid *holed, dt_error 
     breacher *self = dtr->state;
     dt_wall_damage *damage = &self->damage;
     bool applied;
-    DT_TRY(dt_damage_of_falls(damage, dtr->ground, self->materials, holed, error));
+    DT_TRY(dt_wall_damage_of_falls(damage, dtr->ground, self->materials, holed, error));
     DT_TRY(write_damage(dtr, damage->falls > 0 ? "wall fell" : "dings gone", &applied, error));
     for (bool owing = damage->falls == 0; owing;) {
-        DT_TRY(dt_damage_of_rubble(damage, dtr->ground, holed, error));
+        DT_TRY(dt_wall_damage_of_rubble(damage, dtr->ground, holed, error));
         DT_TRY(write_damage(dtr, "rubble", &owing, error));
     }
     return DT_OK;

@@ -7,8 +7,8 @@
  */
 #include "dtr/breach/damage.h"
 
-#include "dtr/layers.h"
 #include "util/hash.h"
+#include "util/layers.h"
 #include "util/placement.h"
 #include "util/rect.h"
 
@@ -82,10 +82,10 @@ static dt_status move_heap(dt_wall_damage *damage, const dtdb *ground, const dt_
     record.deleted = sign < 0;
     damage->heaps += sign > 0;
     damage->event_key = dt_hash_add(damage->event_key, heap->key + record.deleted);
-    DT_TRY(dt_damage_add_record(damage, &record, error));
+    DT_TRY(dt_wall_damage_add_record(damage, &record, error));
     const dtdb_record mark = {DT_NO_RUBBLE_KIND, heap->key, .box = dt_rect_around(heap->at, 0),
                               .size = 1, .data = {MARK_FORMAT}};
-    return sign < 0 ? dt_damage_add_record(damage, &mark, error) : DT_OK;
+    return sign < 0 ? dt_wall_damage_add_record(damage, &mark, error) : DT_OK;
 }
 
 /* ---- The books of one bay ---- */
@@ -149,10 +149,10 @@ static dt_status balance(dt_wall_damage *damage, const dtdb *ground, const dt_ho
 }
 
 /* One bay to an update, so that two sites that owe the same heap lay it under the same key. */
-dt_status dt_damage_of_rubble(dt_wall_damage *damage, const dtdb *ground,
-                              const dt_holed_solid *holed, dt_error *error)
+dt_status dt_wall_damage_of_rubble(dt_wall_damage *damage, const dtdb *ground,
+                                   const dt_holed_solid *holed, dt_error *error)
 {
-    dt_damage_clear(damage);
+    dt_wall_damage_clear(damage);
     double length_m = dt_solid_length_m(&holed->solid);
     int bays = holed->hole_count > 0 ? (int)ceil(length_m / BAY_M) : 0;
     for (int i = 0; i < bays && damage->records.size == 0; i++) {

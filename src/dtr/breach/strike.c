@@ -98,7 +98,7 @@ static dt_status add(striking *s, const dt_solid *wall, dt_breach breach, uint64
     breach.key = key;
     breach.munition = s->detonation->descriptor.type;
     breach.shooter = s->detonation->shooter;
-    return dt_damage_add_breach(s->damage, wall, &breach, s->error);
+    return dt_wall_damage_add_breach(s->damage, wall, &breach, s->error);
 }
 
 /* The hole is where a ball of that diameter, about the burst, cuts the wall's face. */
@@ -157,11 +157,11 @@ static double reach_of(double tnt_kg, const dt_masonry *materials)
     return CONTACT_M + fmin(FARTHEST_M, DING_REACH * widest_m);
 }
 
-dt_status dt_damage_of_strike(dt_wall_damage *damage, const dtdb *ground,
-                              const dt_masonry *materials, const dt_detonation *detonation,
-                              double tnt_kg, dt_error *error)
+dt_status dt_wall_damage_of_strike(dt_wall_damage *damage, const dtdb *ground,
+                                   const dt_masonry *materials, const dt_detonation *detonation,
+                                   double tnt_kg, dt_error *error)
 {
-    dt_damage_clear(damage);
+    dt_wall_damage_clear(damage);
     damage->event_key = dt_hash_add(detonation->event_key, DT_HOLE_KIND); /* not the crater's */
     striking s = {damage,        ground,           materials,
                   detonation,    .tnt_kg = tnt_kg, .approach.distance_m = INFINITY,

@@ -128,7 +128,7 @@ static dt_status drop_above(dt_wall_damage *damage, const dtdb *ground, const dt
     fall.key = key;
     fall.munition = beneath->cause.munition;
     fall.shooter = beneath->cause.shooter;
-    return dt_damage_add_breach(damage, wall, &fall, error);
+    return dt_wall_damage_add_breach(damage, wall, &fall, error);
 }
 
 typedef struct wiping {
@@ -147,15 +147,15 @@ static bool wipe_if_adrift(void *context, const dtdb_record *record)
     for (size_t i = 0, count = dt_solid_spans(w->holed, along_m, spans); i < count; i++)
         if (ding.at.z > spans[i].bottom_z - 1e-3 && ding.at.z < spans[i].top_z + 1e-3)
             return true;
-    return dt_damage_add_record(w->damage, &(dtdb_record){DT_DING_KIND, ding.key, .deleted = true},
-                                NULL) == DT_OK;
+    return dt_wall_damage_add_record(
+               w->damage, &(dtdb_record){DT_DING_KIND, ding.key, .deleted = true}, NULL) == DT_OK;
 }
 
-dt_status dt_damage_of_falls(dt_wall_damage *damage, const dtdb *ground,
-                             const dt_masonry *materials, const dt_holed_solid *holed,
-                             dt_error *error)
+dt_status dt_wall_damage_of_falls(dt_wall_damage *damage, const dtdb *ground,
+                                  const dt_masonry *materials, const dt_holed_solid *holed,
+                                  dt_error *error)
 {
-    dt_damage_clear(damage);
+    dt_wall_damage_clear(damage);
     const dt_solid *wall = &holed->solid;
     gaps g;
     g.wall = wall;

@@ -2,8 +2,8 @@
 #ifndef DT_BRIDGE_DECK_H
 #define DT_BRIDGE_DECK_H
 
-#include "dtr/track/pose.h"
 #include "util/bytes.h"
+#include "util/pose.h"
 
 #include <dt/bridge.h>
 #include <dt/solid.h>

@@ -3,7 +3,7 @@
 #include "dtr/bridge/deck.h"
 #include "dtr/bridge/requests.h"
 #include "dtr/bridge/upkeep.h"
-#include "dtr/checklist.h"
+#include "dtr/common/checklist.h"
 #include "util/config.h"
 
 #include <dt/solid.h>

@@ -2,7 +2,7 @@
 #ifndef DT_BRIDGE_UPKEEP_H
 #define DT_BRIDGE_UPKEEP_H
 
-#include "dtr/track/chassis.h"
+#include "dtr/traffic/chassis.h"
 #include "util/bytes.h"
 
 #include <dt/dtr.h>

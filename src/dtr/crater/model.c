@@ -6,7 +6,7 @@
  * A grid samples neither shape exactly, so h and a are worked out from the sums over its posts. */
 #include <dt/crater.h>
 
-#include "dtr/dealer.h"
+#include "dtr/common/dealer.h"
 #include "util/placement.h"
 #include "util/rect.h"
 

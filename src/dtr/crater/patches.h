@@ -2,8 +2,8 @@
 #ifndef DT_CRATER_PATCHES_H
 #define DT_CRATER_PATCHES_H
 
-#include "dtr/layers.h"
 #include "util/bytes.h"
+#include "util/layers.h"
 
 #include <dt/crater.h>
 #include <dt/dtdb.h>

@@ -1,6 +1,6 @@
 #include "dtr/crater/settings.h"
 
-#include "dtr/checklist.h"
+#include "dtr/common/checklist.h"
 #include "util/config.h"
 
 typedef struct table_paths {

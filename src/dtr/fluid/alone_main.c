@@ -1,6 +1,6 @@
 #include "dtr/fluid/alone.h"
 
-#include "dtr/fluid/model.h"
+#include "dtr/water/model.h"
 #include "util/log.h"
 #include "util/options.h"
 

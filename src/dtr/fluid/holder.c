@@ -1,7 +1,7 @@
 /* Taking the water over, and keeping its books. */
 #include "dtr/fluid/holder.h"
 
-#include "dtr/fluid/model.h"
+#include "dtr/water/model.h"
 #include "util/json_reader.h"
 #include "util/rect.h"
 

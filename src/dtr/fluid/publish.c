@@ -5,7 +5,7 @@
  * from one depth is given to the next, so a tile keeps its volume either way. */
 #include "dtr/fluid/holder.h"
 
-#include "dtr/fluid/model.h"
+#include "dtr/water/model.h"
 
 #include <math.h>
 

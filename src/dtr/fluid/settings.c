@@ -1,6 +1,6 @@
 #include "dtr/fluid/settings.h"
 
-#include "dtr/fluid/model.h"
+#include "dtr/water/model.h"
 #include "util/config.h"
 #include "util/hash.h"
 #include "util/lines.h"

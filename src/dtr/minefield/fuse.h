@@ -2,8 +2,8 @@
 #ifndef DT_MINEFIELD_FUSE_H
 #define DT_MINEFIELD_FUSE_H
 
-#include "dtr/track/chassis.h"
-#include "dtr/track/pose.h"
+#include "dtr/traffic/chassis.h"
+#include "util/pose.h"
 
 #include <dt/mine.h>
 

@@ -1,6 +1,6 @@
 #include "dtr/minefield/settings.h"
 
-#include "dtr/checklist.h"
+#include "dtr/common/checklist.h"
 #include "util/config.h"
 #include "util/hash.h"
 #include "util/text.h"

@@ -2,7 +2,7 @@
 #ifndef DT_MINEFIELD_SETTINGS_H
 #define DT_MINEFIELD_SETTINGS_H
 
-#include "dtr/track/chassis.h"
+#include "dtr/traffic/chassis.h"
 
 #include <dt/mine.h>
 

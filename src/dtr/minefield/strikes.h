@@ -7,7 +7,7 @@
 #ifndef DT_MINEFIELD_STRIKES_H
 #define DT_MINEFIELD_STRIKES_H
 
-#include "dtr/track/watch.h"
+#include "dtr/traffic/watch.h"
 
 #include <dt/mine.h>
 

@@ -1,8 +1,8 @@
 #include "dtr/mobility/block.h"
 
-#include "dtr/layers.h"
 #include "dtr/mobility/relief.h"
 #include "util/hash.h"
+#include "util/layers.h"
 
 #include <dt/fluid.h>
 

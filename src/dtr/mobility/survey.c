@@ -1,8 +1,8 @@
 /* Cuts a chart into blocks, each sampled as finely as its ground needs: at the detail spacing where
  * there are tiles, and elsewhere at the base's. So the work follows the ground, and the chart's own
  * spacing can lose nothing. */
-#include "dtr/layers.h"
 #include "dtr/mobility/block.h"
+#include "util/layers.h"
 #include "util/rect.h"
 
 #define FINEST_M 0.25

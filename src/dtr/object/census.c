@@ -1,11 +1,11 @@
 #include "dtr/object/census.h"
 
 #include "dtr/crater/note.h"
-#include "dtr/layers.h"
 #include "dtr/object/cut.h"
 #include "dtr/object/mining.h"
 #include "util/hash.h"
 #include "util/key_index.h"
+#include "util/layers.h"
 
 #include <dt/breach.h>
 

@@ -86,14 +86,14 @@ static segment segment_of(planner *p, const dt_object_part *part)
         size_of(p, part->depth_m, row->depth_m, p->limits->max_depth_m) * share_complete(part);
     p->length_left_m -= s.length_m;
     if (p->object->form == DT_OBJECT_POINT)
-        s.start = dt_step(s.start, s.direction, -s.length_m / 2);
+        s.start = dt_point_along(s.start, s.direction, -s.length_m / 2);
     return s;
 }
 
 static dt_strip stretch_of(const segment *s, double from_m, double to_m)
 {
-    return (dt_strip){dt_step(s->start, s->direction, fmax(0, from_m)),
-                      dt_step(s->start, s->direction, fmin(to_m, s->length_m)), s->width_m,
+    return (dt_strip){dt_point_along(s->start, s->direction, fmax(0, from_m)),
+                      dt_point_along(s->start, s->direction, fmin(to_m, s->length_m)), s->width_m,
                       s->depth_m};
 }
 

@@ -109,8 +109,8 @@ static dt_strip strip_of(const set *s, double step_m)
     /* Not quite at north, where rounding would turn a ditch end for end. */
     double axis = long_axis(v);
     dt_turn direction = dt_turn_of(axis < -1.1 ? axis + DT_PI : axis);
-    return (dt_strip){dt_step(centre, direction, -length_m / 2),
-                      dt_step(centre, direction, length_m / 2),
+    return (dt_strip){dt_point_along(centre, direction, -length_m / 2),
+                      dt_point_along(centre, direction, length_m / 2),
                       m->count * step_m * step_m / length_m, m->depth / m->count};
 }
 

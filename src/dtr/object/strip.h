@@ -23,7 +23,7 @@ static inline dt_turn dt_strip_direction(const dt_strip *strip)
     return dt_turn_towards(strip->to.x - strip->from.x, strip->to.y - strip->from.y);
 }
 
-static inline dt_point dt_step(dt_point from, dt_turn direction, double distance_m)
+static inline dt_point dt_point_along(dt_point from, dt_turn direction, double distance_m)
 {
     return (dt_point){from.x + distance_m * direction.cos, from.y + distance_m * direction.sin};
 }

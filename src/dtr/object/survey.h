@@ -2,12 +2,12 @@
 #ifndef DT_OBJECT_SURVEY_H
 #define DT_OBJECT_SURVEY_H
 
-#include "dtr/object/chart.h"
 #include "dtr/object/cut.h"
+#include "dtr/object/lattice.h"
 
 typedef struct dt_survey {
     const dt_object_settings *settings;
-    dt_chart chart;
+    dt_lattice lattice;
     dt_sparse due; /* the blocks that have changed */
     bool out_of_memory;
 

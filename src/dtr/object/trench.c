@@ -3,7 +3,7 @@
  * by the share of it that the trench covers. */
 #include "dtr/object/trench.h"
 
-#include "dtr/dealer.h"
+#include "dtr/common/dealer.h"
 
 #include <dt/dtdb.h>
 

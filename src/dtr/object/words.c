@@ -145,9 +145,9 @@ static void say_as_entity(const dt_words *w, const dt_thing *thing, const dt_obj
     const dt_object_part *longest = object->parts;
     for (size_t i = 1; i < object->part_count; i++)
         longest = object->parts[i].length_m > longest->length_m ? &object->parts[i] : longest;
-    dt_point at = dt_step((dt_point){longest->position.x, longest->position.y},
-                          dt_turn_of((90 - longest->angles.heading) * DT_DEGREE),
-                          longest->length_m * cos(longest->angles.pitch * DT_DEGREE) / 2);
+    dt_point at = dt_point_along((dt_point){longest->position.x, longest->position.y},
+                                 dt_turn_of((90 - longest->angles.heading) * DT_DEGREE),
+                                 longest->length_m * cos(longest->angles.pitch * DT_DEGREE) / 2);
     if (object->form == DT_OBJECT_AREAL)
         at = dt_rect_centre(thing->box);
 

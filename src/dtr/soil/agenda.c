@@ -1,6 +1,6 @@
 #include "dtr/soil/agenda.h"
 
-#include "dtr/layers.h"
+#include "util/layers.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #ifndef DT_SOIL_AGENDA_H
 #define DT_SOIL_AGENDA_H
 
-#include "dtr/soil/box.h"
+#include "dtr/common/box.h"
 #include "util/bytes.h"
 
 /* Each buffer is an array of dt_box, in the elevation's posts. Start with dt_agenda_clear. */

@@ -5,7 +5,7 @@
 #ifndef DT_SOIL_FIELD_H
 #define DT_SOIL_FIELD_H
 
-#include "dtr/soil/box.h"
+#include "dtr/common/box.h"
 
 #include <dt/slump.h>
 

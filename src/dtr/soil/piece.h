@@ -2,10 +2,10 @@
 #ifndef DT_SOIL_PIECE_H
 #define DT_SOIL_PIECE_H
 
-#include "dtr/layers.h"
-#include "dtr/soil/box.h"
+#include "dtr/common/box.h"
 #include "dtr/soil/settings.h"
 #include "util/bytes.h"
+#include "util/layers.h"
 
 #include <dt/slump.h>
 

@@ -1,6 +1,6 @@
 #include "dtr/soil/settings.h"
 
-#include "dtr/checklist.h"
+#include "dtr/common/checklist.h"
 #include "util/config.h"
 
 dt_status dt_slump_settings_load(const char *path, const dt_observer *observer,

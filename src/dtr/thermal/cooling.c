@@ -1,7 +1,7 @@
 #include "dtr/thermal/cooling.h"
 
-#include "dtr/layers.h"
 #include "util/error.h"
+#include "util/layers.h"
 
 #include <math.h>
 

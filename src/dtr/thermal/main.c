@@ -1,8 +1,8 @@
 /* thermalDTR: cools whatever has been warmed, and tells every site the ambient temperature. */
-#include "dtr/layers.h"
 #include "dtr/thermal/cooling.h"
 #include "dtr/thermal/day.h"
 #include "util/error.h"
+#include "util/layers.h"
 
 #include <dt/dtr.h>
 

@@ -2,7 +2,7 @@
  * stand in any of them. */
 #include "dtr/thermal/settings.h"
 
-#include "dtr/checklist.h"
+#include "dtr/common/checklist.h"
 #include "dtr/thermal/day.h"
 #include "util/config.h"
 

@@ -2,9 +2,9 @@
 #ifndef DT_TRACK_CANVAS_H
 #define DT_TRACK_CANVAS_H
 
-#include "dtr/layers.h"
 #include "util/bytes.h"
 #include "util/key_index.h"
+#include "util/layers.h"
 
 #include <dt/dtdb.h>
 #include <dt/rut.h>

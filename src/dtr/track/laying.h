@@ -4,7 +4,7 @@
 
 #include "dtr/track/canvas.h"
 #include "dtr/track/settings.h"
-#include "dtr/track/trail.h"
+#include "dtr/traffic/trail.h"
 
 #include <dt/dtr.h>
 

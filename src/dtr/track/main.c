@@ -1,7 +1,7 @@
 /* trackDTR: lays ruts behind land vehicles. Every site follows every vehicle that it hears, and the
  * holder of its simulator's role lays the ruts. */
 #include "dtr/track/laying.h"
-#include "dtr/track/watch.h"
+#include "dtr/traffic/watch.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 #include "dtr/track/settings.h"
 
-#include "dtr/checklist.h"
+#include "dtr/common/checklist.h"
 #include "util/config.h"
 #include "util/text.h"
 

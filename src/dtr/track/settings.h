@@ -2,7 +2,7 @@
 #ifndef DT_TRACK_SETTINGS_H
 #define DT_TRACK_SETTINGS_H
 
-#include "dtr/track/chassis.h"
+#include "dtr/traffic/chassis.h"
 
 #define DT_MAX_DATA_SETS 32
 #define DT_MAX_SET_TYPES 32

@@ -4,10 +4,10 @@
  * reaches the far side before its middle leaves the near one, and falls into a wider one. */
 #include "dtr/vehicle/stance.h"
 
-#include "dtr/layers.h"
 #include "dtr/vehicle/going.h"
 #include "dtr/vehicle/powertrain.h"
 #include "util/error.h"
+#include "util/layers.h"
 #include "util/rect.h"
 
 #include <dt/fluid.h>

@@ -2,7 +2,7 @@
 #ifndef DT_VEHICLE_STANCE_H
 #define DT_VEHICLE_STANCE_H
 
-#include "dtr/track/pose.h"
+#include "util/pose.h"
 
 #include <dt/vehicle.h>
 

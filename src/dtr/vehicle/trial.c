@@ -1,7 +1,7 @@
 #include "dtr/vehicle/trial.h"
 
-#include "dtr/track/pose.h"
 #include "util/error.h"
+#include "util/pose.h"
 
 static dt_status try_leg(const dt_vehicle_spec *spec, const dt_vehicle_world *world, dt_leg *leg,
                          dt_vehicle *vehicle, double *seconds, dt_error *error)

@@ -1,7 +1,0 @@
-#include "dtr/fluid/kernel.h"
-
-#ifdef KERNELS_FOR_X86
-#define WIDE_LANES 16
-#define KERNEL dt_kernel_avx512
-#include "dtr/fluid/kernel_body.h"
-#endif

@@ -1,0 +1,7 @@
+#include "dtr/water/kernel.h"
+
+#ifdef KERNELS_FOR_X86
+#define WIDE_LANES 8
+#define KERNEL dt_kernel_avx2
+#include "dtr/water/kernel_body.h"
+#endif
