@@ -2,6 +2,7 @@
 #include "dtdb/tiles.h"
 
 #include "util/hash.h"
+#include "util/rect.h"
 #include "util/text.h"
 
 #include <inttypes.h>
@@ -101,8 +102,7 @@ dt_status dtdb_digest(const dtdb *db, dtdb_layer_id layer, uint64_t *digest, dt_
             d.sum += hash_base(db, id);
     dt_status status = dtdb_tiles_each(db, add_tile, &d);
     if (status == DT_OK && layer == DTDB_WHOLE_GROUND)
-        status = dtdb_records(db, 0, (dt_rect){-INFINITY, -INFINITY, INFINITY, INFINITY},
-                              add_record, &d);
+        status = dtdb_records(db, 0, DT_EVERYWHERE, add_record, &d);
     if (status != DT_OK)
         return dt_fail_to_read(error, status, "the ground");
     *digest = dt_hash_mix(d.sum);

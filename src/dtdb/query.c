@@ -4,6 +4,8 @@
 #include "dtdb/quick.h"
 #include "dtdb/strip.h"
 
+#include "util/order.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -307,12 +309,6 @@ static void read_upright(reading *r, const lattice *grid)
 
 /* ---- The second pass ---- */
 
-static int compare_keys(const void *a, const void *b)
-{
-    uint64_t first = *(const uint64_t *)a, second = *(const uint64_t *)b;
-    return (first > second) - (first < second);
-}
-
 static void read_from_copies(const reading *r, const dtdb_tile_copy *copies)
 {
     uint64_t last_key = 0;
@@ -326,7 +322,7 @@ static void read_from_copies(const reading *r, const dtdb_tile_copy *copies)
             uint32_t column = place.x.detail.post, row = place.y.detail.post, cell[4];
             uint64_t key = dtdb_tile_key(r->plane, column / DTDB_TILE_SIDE, row / DTDB_TILE_SIDE);
             if (key != last_key)
-                found = bsearch(&key, r->stale, r->stale_count, sizeof key, compare_keys);
+                found = bsearch(&key, r->stale, r->stale_count, sizeof key, dt_order_u64);
             last_key = key;
             if (found && dtdb_plane_holds(r->plane, at)) {
                 dtdb_copy_cell(&copies[found - r->stale], column, row, cell);
@@ -338,7 +334,7 @@ static void read_from_copies(const reading *r, const dtdb_tile_copy *copies)
 
 static dt_status read_stale_again(reading *r, dt_error *error)
 {
-    qsort(r->stale, r->stale_count, sizeof *r->stale, compare_keys);
+    qsort(r->stale, r->stale_count, sizeof *r->stale, dt_order_u64);
     size_t count = 1;
     for (size_t i = 1; i < r->stale_count; i++)
         if (r->stale[i] != r->stale[count - 1])

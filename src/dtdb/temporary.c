@@ -156,7 +156,7 @@ static dt_rect bounds_of(const quad *q)
 static dt_status cover_quad(const spreading *s, const quad *q, bool *meets)
 {
     dt_rect bounds = dt_rect_grown(bounds_of(q), s->reach);
-    *meets |= !dt_rect_is_empty(dt_rect_intersection(bounds, s->db->spec.extent));
+    *meets |= dt_rects_meet(bounds, s->db->spec.extent);
     uint32_t first_row, first_column;
     uint32_t rows = dtdb_posts_between(s->plane, DTDB_Y, bounds.y0, bounds.y1, &first_row);
 

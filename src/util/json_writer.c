@@ -82,3 +82,18 @@ void dt_json_put_bool(dt_json_writer *json, const char *name, bool value)
 {
     dt_json_put_raw(json, name, value ? "true" : "false");
 }
+
+void dt_json_put_key(dt_json_writer *json, const char *name, uint64_t key)
+{
+    dt_json_put_raw(json, name, "");
+    dt_put_format(&json->text, "\"%016" PRIx64 "\"", key);
+}
+
+dt_status dt_json_write_line(dt_json_writer *json, FILE *stream, dt_error *error)
+{
+    bool failed = json->text.failed;
+    if (!failed)
+        fprintf(stream, "%s\n", (const char *)json->text.data);
+    dt_buffer_free(&json->text);
+    return failed ? dt_fail_memory(error) : DT_OK;
+}

@@ -3,7 +3,10 @@
 #include "util/text.h"
 
 #include <math.h>
+#include <string.h>
 #include <strings.h>
+
+#define MAX_SIDE_M 2e7 /* half way round the globe */
 
 dt_status dt_parse_rect(void *rect, char *value, dt_error *error)
 {
@@ -13,6 +16,25 @@ dt_status dt_parse_rect(void *rect, char *value, dt_error *error)
     *(dt_rect *)rect =
         (dt_rect){fmin(v[0], v[2]), fmin(v[1], v[3]), fmax(v[0], v[2]), fmax(v[1], v[3])};
     return DT_OK;
+}
+
+dt_status dt_parse_size(void *size, char *value, dt_error *error)
+{
+    dt_point *sides = size;
+    const char *end = value + strlen(value), *cross = dt_scan_real(value, end, &sides->x);
+    if (!cross || !*cross || !strchr("xX,", *cross) || !dt_parse_real(cross + 1, &sides->y) ||
+        !(sides->x > 0 && sides->x <= MAX_SIDE_M && sides->y > 0 && sides->y <= MAX_SIDE_M))
+        return dt_fail(error, DT_INVALID,
+                       "\"%s\" is not a size; write metres, such as 1000x500, up to %.0f each way",
+                       value, MAX_SIDE_M);
+    return DT_OK;
+}
+
+bool dt_import_describes_files(const dtdb_import *import)
+{
+    return import->crop_south_west.lat != import->crop_north_east.lat || import->z_scale != 0 ||
+           import->z_offset != 0 || import->file_spacing_m != 0 || import->epsg != 0 ||
+           import->has_nodata;
 }
 
 static dt_status check_place(double lat, double lon, dt_error *error)

@@ -17,6 +17,13 @@ dt_status dt_parse_rect(void *rect, char *value, dt_error *error);
 /* A `parse` for LAT,LON. Stores a dt_lat_lon. */
 dt_status dt_parse_lat_lon(void *place, char *value, dt_error *error);
 
+/* A `parse` for WxH, in metres. Stores a dt_point. */
+dt_status dt_parse_size(void *size, char *value, dt_error *error);
+
+/* Whether any option was given that says how to read a file: all but --origin, --rect and
+ * --spacing. */
+bool dt_import_describes_files(const dtdb_import *import);
+
 dt_status dt_parse_import_bounds(void *import, char *value, dt_error *error);
 dt_status dt_parse_import_epsg(void *import, char *value, dt_error *error);
 dt_status dt_parse_export_range(void *options, char *value, dt_error *error);
@@ -49,7 +56,7 @@ dt_status dt_parse_export_range(void *options, char *value, dt_error *error);
      .flag = &(options)->bare},                                                                    \
     {"range", .argument = "LOW,HIGH", .help = "the range of a height map or of the colours",       \
      .parse = dt_parse_export_range, .context = (options)},                                        \
-    {"mesh-error", .argument = "M", .help = "a mesh's greatest error (default: spacing / 20)",     \
+    {"mesh-error", .argument = "M", .help = "a mesh's greatest error (spacing / 20)",              \
      .real = &(options)->mesh_error_m, .min = 1e-6, .max = 1e6}
 /* clang-format on */
 

@@ -43,6 +43,26 @@ TEST(surface_resamples_a_file_or_a_layer_of_a_configuration)
     CHECK(!file_exists("no.asc"));
 }
 
+TEST(surface_keeps_the_coordinate_system_however_its_posts_are_given)
+{
+    write_saddle();
+    RUN("dtdb convert a.asc a.tif --epsg 27700");
+    RUN("dtdb surface a.tif by_count.tif --posts 3,3 && dtdb surface a.tif by_step.tif --spacing "
+        "5");
+    CHECK_EQ(grid_read("by_count.tif")->epsg, 27700);
+    CHECK_EQ(grid_read("by_step.tif")->epsg, 27700);
+}
+
+TEST(dtdb_refuses_an_option_for_files_that_it_would_pass_over)
+{
+    write_configuration();
+    RUN_FAILS(1, "only --rect and --spacing", "dtdb fractal dtdb.cfg no.asc --z-scale 2");
+    RUN_FAILS(1, "only --rect and --spacing",
+              "dtdb viewshed dtdb.cfg no.asc --at 5,5,2 --origin 1,1");
+    RUN_FAILS(2, "needs a TERRAIN", "dtdb fractal no.asc --epsg 32633");
+    CHECK(!file_exists("no.asc"));
+}
+
 TEST(fractal_refines_a_terrain_or_makes_one_and_repeats_itself_for_a_seed)
 {
     write_saddle();
@@ -54,7 +74,7 @@ TEST(fractal_refines_a_terrain_or_makes_one_and_repeats_itself_for_a_seed)
     dtdb_raster *made = grid_read("1.tif");
     CHECK(made->columns == 151 && made->rows == 101 && made->placement.origin.lat == 36);
     CHECK_NEAR(dtdb_raster_statistics(made).mean, 500, 20);
-    RUN_FAILS(2, "2000x1000", "dtdb fractal no.tif --size 300");
+    RUN_FAILS(2, "such as 1000x500", "dtdb fractal no.tif --size 300");
     RUN_FAILS(1, "past the limit", "dtdb fractal no.tif --size 1e15x1e15 --spacing 1");
 }
 

@@ -229,7 +229,7 @@ TEST(the_dtrs_of_a_running_site_can_be_changed)
     RUN("dtctl up s");
 
     write_text("mine", "#!/bin/sh\ncraterDTR \"$@\"\nexit\n");
-    RUN("dtctl up s --dtr crater,./mine");
+    RUN("dtctl up s --dtr crater --dtr ./mine");
     pid_t crater = site_pid("s", "craterDTR"), script = site_pid("s", "mine");
     CHECK(crater > 0 && script > 0);
     RUN("dtctl up s --dtr none");

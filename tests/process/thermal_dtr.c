@@ -39,7 +39,7 @@ TEST(the_reports_three_files_run_thermal_dtr_at_their_cooling_rate)
                "south_west_Y 0.0f\nnorth_east_X 256.0f\nnorth_east_Y 256.0f\n"
                "ambient_temperature 25.0f\ncooling_rate 0.3f\n");
     spawn("thermalDTR old/thermal.cfg --entity-key $(dtctl config s/eserv.cfg controlShmkey)");
-    EVENTUALLY(10, strcmp(RUN("dtctl temperature s 10 10"), "25.00\n") == 0);
+    EVENTUALLY(10, strcmp(RUN("dtctl temperature s 10,10"), "25.00\n") == 0);
     RUN("dtctl edit s --layer temperature --rect 0,0,200,200 --set 50");
     EVENTUALLY(30, site_query("s", "temperature", 10, 10) == 0);
 

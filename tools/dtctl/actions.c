@@ -1,5 +1,7 @@
 #include "actions.h"
 
+#include "util/bytes.h"
+
 static void check_options(const dt_usage *usage, const action *chosen)
 {
     for (unsigned i = 0; usage->options[i].name; i++) {
@@ -23,13 +25,4 @@ const action *action_named(const dt_usage *usage, const action *actions, const c
         dt_put_format(&list, "%s%s", a == actions ? "" : a[1].name ? ", " : " and ", a->name);
     }
     dt_options_refuse(usage, "\"%s\" is not one of %s", name, names);
-}
-
-dt_status print_json_line(dt_json_writer *json, dt_error *error)
-{
-    bool failed = json->text.failed;
-    if (!failed)
-        puts((const char *)json->text.data);
-    dt_buffer_free(&json->text);
-    return failed ? dt_fail_memory(error) : DT_OK;
 }

@@ -2,7 +2,6 @@
 #ifndef DTCTL_ACTIONS_H
 #define DTCTL_ACTIONS_H
 
-#include "util/json_writer.h"
 #include "util/options.h"
 
 typedef struct action {
@@ -13,8 +12,5 @@ typedef struct action {
 
 /* Of a table that ends with {0}. Every option has its `given`. A wrong call ends the program. */
 const action *action_named(const dt_usage *usage, const action *actions, const char *name);
-
-/* Prints it, and frees it. */
-dt_status print_json_line(dt_json_writer *json, dt_error *error);
 
 #endif

@@ -120,10 +120,10 @@ static void put_joint(dt_json_writer *json, const dt_solid_end *end)
 
 static dt_status print_json(const dtdb *ground, const dt_bridge *bridge, dt_error *error)
 {
-    char key[KEY_BYTES], id[DT_DIS_TEXT_BYTES];
+    char id[DT_DIS_TEXT_BYTES];
     dt_json_writer json = {0};
     dt_json_begin_object(&json, NULL);
-    dt_json_put_text(&json, "key", format_key(key, bridge->key));
+    dt_json_put_key(&json, "key", bridge->key);
     dt_json_put_text(&json, "type", dt_bridge_type_names[bridge->type]);
     dt_json_put_real(&json, "length_m", length_of(bridge));
     dt_json_put_real(&json, "width_m", bridge->width_m);
@@ -141,7 +141,7 @@ static dt_status print_json(const dtdb *ground, const dt_bridge *bridge, dt_erro
     }
     dt_json_end_array(&json);
     dt_json_end_object(&json);
-    return print_json_line(&json, error);
+    return dt_json_write_line(&json, stdout, error);
 }
 
 static dt_status list(void *context, dt_error *error)

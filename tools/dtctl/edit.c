@@ -44,7 +44,7 @@ static dt_status apply(edit *e, const site_layer *layer, dt_error *error)
 {
     const dtdb_spec *spec = dtdb_describe(layer->ground);
     char extent[RECT_TEXT_BYTES];
-    if (dt_rect_is_empty(dt_rect_intersection(e->rect, spec->extent)))
+    if (!dt_rects_meet(e->rect, spec->extent))
         return dt_fail(error, DT_INVALID, "the rectangle is outside the terrain (%s)",
                        format_rect(extent, spec->extent));
     dtdb_patch patch = {.layer = layer->id,

@@ -72,17 +72,12 @@ static dt_rect rect_of(const dtdb *ground, dtdb_layer_id layer, const area *a)
                                 spec->extent);
 }
 
-static bool meets(dt_rect a, dt_rect b)
-{
-    return !dt_rect_is_empty(dt_rect_intersection(a, b));
-}
-
 static bool is_current(const mirror *m, const area *a, dt_rect rect)
 {
     const area *old = areas_named(m->written, m->written_count, a->column, a->row);
     bool current = old && memcmp(&old->window, &a->window, sizeof a->window) == 0;
     for (size_t i = 0; current && i < m->dirty_count; i++)
-        current = !meets(m->dirty[i], rect);
+        current = !dt_rects_meet(m->dirty[i], rect);
     return current;
 }
 
@@ -92,7 +87,7 @@ static dt_status write_area(const mirror *m, const dtdb *ground, const area *a, 
     dt_rect asked = sampling.rect;
     sampling.rect = rect_of(ground, sampling.layer, a);
     bool anywhere = asked.x0 == asked.x1 && asked.y0 == asked.y1;
-    if (!(anywhere || meets(asked, sampling.rect)) || is_current(m, a, sampling.rect))
+    if (!(anywhere || dt_rects_meet(asked, sampling.rect)) || is_current(m, a, sampling.rect))
         return DT_OK;
     if (sampling.spacing_m == 0)
         sampling.spacing_m = dtdb_describe(ground)->layers[sampling.layer].detail_spacing_m;

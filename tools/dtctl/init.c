@@ -12,7 +12,6 @@
 #include <unistd.h>
 
 #define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
-#define MAX_FLAT_M 2e7
 
 /* ---- Options ---- */
 
@@ -22,18 +21,6 @@ static dt_status parse_terrain(void *context, char *path, dt_error *error)
     if (p->terrain_file_count == MAX_TERRAIN_FILES)
         return dt_fail(error, DT_FULL, "a site takes at most %d files", MAX_TERRAIN_FILES);
     p->terrain_files[p->terrain_file_count++] = path;
-    return DT_OK;
-}
-
-static dt_status parse_flat(void *context, char *value, dt_error *error)
-{
-    dt_point *size = context;
-    const char *end = value + strlen(value), *cross = dt_scan_real(value, end, &size->x);
-    if (!cross || !*cross || !strchr("xX,", *cross) || !dt_parse_real(cross + 1, &size->y) ||
-        !(size->x > 0 && size->x <= MAX_FLAT_M && size->y > 0 && size->y <= MAX_FLAT_M))
-        return dt_fail(error, DT_INVALID,
-                       "\"%s\" is not a size; write metres, such as 1000x500, up to %.0f each way",
-                       value, MAX_FLAT_M);
     return DT_OK;
 }
 
@@ -126,9 +113,7 @@ static bool reshapes_files(const dtdb_import *import)
 {
     dt_rect crop = import->crop;
     return crop.x0 != crop.x1 || crop.y0 != crop.y1 || import->spacing_m != 0 ||
-           import->crop_south_west.lat != import->crop_north_east.lat || import->z_scale != 0 ||
-           import->z_offset != 0 || import->file_spacing_m != 0 || import->epsg != 0 ||
-           import->has_nodata;
+           dt_import_describes_files(import);
 }
 
 static void refuse_contradictions(const plan *p, const dt_usage *usage, bool shapes_ground)
@@ -159,7 +144,7 @@ static void read_options(plan *p, int argc, char **argv)
         {"terrain", .argument = "FILE...", .help = "the elevation; several files are mosaicked",
          .parse = parse_terrain, .context = p},
         {"flat", .argument = "WxH", .help = "level ground of this many metres, from (0, 0)",
-         .parse = parse_flat, .context = &p->flat},
+         .parse = dt_parse_size, .context = &p->flat},
         {"like", .argument = "SITE",
          .help = "that site's base, grids, buildings and tables, bit for bit", .text = &p->like},
         DT_IMPORT_OPTIONS(&p->import),
@@ -181,7 +166,7 @@ static void read_options(plan *p, int argc, char **argv)
          .help = "where DIS is heard and sent (127.255.255.255:3000)", .parse = parse_endpoint,
          .context = &p->dis},
         {"exercise", .argument = "N", .help = "the DIS exercise (1)", .integer = &p->exercise,
-         .min = 1, .max = 255},
+         .min = 0, .max = 255},
         {"dis-id", .argument = "SITE:APP", .help = "the DIS identity that the exercise assigned",
          .parse = parse_dis_id, .context = &p->chosen},
         {"dis-out", .help = "tell other simulators of craters, ditches, mines and breaches (off)",

@@ -12,7 +12,6 @@
 
 #include <dt/mine.h>
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 #define MAX_MINES 10000000
@@ -172,8 +171,7 @@ static int compare_mines(const void *left, const void *right)
 
 static dt_status print_json(const dt_mine *mine, dt_error *error)
 {
-    char key[17], type[DT_DIS_TEXT_BYTES];
-    snprintf(key, sizeof key, "%016" PRIx64, mine->key);
+    char type[DT_DIS_TEXT_BYTES];
     dt_json_writer json = {0};
     dt_json_begin_object(&json, NULL);
     dt_json_put_real(&json, "x", mine->at.x);
@@ -183,9 +181,9 @@ static dt_status print_json(const dt_mine *mine, dt_error *error)
     dt_json_put_text(&json, "fuse", dt_fuse_names[mine->fuse]);
     dt_json_put_real(&json, "radius_m", mine->radius_m);
     dt_json_put_real(&json, "trigger_kg", mine->trigger_kg);
-    dt_json_put_text(&json, "key", key);
+    dt_json_put_key(&json, "key", mine->key);
     dt_json_end_object(&json);
-    return print_json_line(&json, error);
+    return dt_json_write_line(&json, stdout, error);
 }
 
 static dt_status list(void *context, dt_error *error)

@@ -1,8 +1,8 @@
 /* dtctl mobility. */
-#include "actions.h"
 #include "commands.h"
 #include "site.h"
 
+#include "util/json_writer.h"
 #include "util/lines.h"
 #include "util/raster_options.h"
 #include "util/rect.h"
@@ -52,7 +52,7 @@ static dt_status print_verdict(const request *r, dt_error *error)
     dt_json_put_real(&json, "y", v.at.y);
     dt_json_put_real(&json, "along_m", v.along_m);
     dt_json_end_object(&json);
-    return print_json_line(&json, error);
+    return dt_json_write_line(&json, stdout, error);
 }
 
 /* ---- The map ---- */
@@ -136,10 +136,11 @@ static dt_status print_shares(const request *r, const dt_mobility_post *posts,
     dt_json_put_count(&json, "columns", raster->columns);
     dt_json_put_count(&json, "rows", raster->rows);
     dt_json_put_real(&json, "spacing_m", raster->spacing_x);
-    for (int rating = 0; dt_rating_names[rating]; rating++)
-        dt_json_put_real(&json, dt_rating_names[rating], of[rating] / count);
+    dt_json_put_real(&json, "go", of[DT_RATING_GO] / count);
+    dt_json_put_real(&json, "slow", of[DT_RATING_SLOW] / count);
+    dt_json_put_real(&json, "no_go", of[DT_RATING_NO_GO] / count);
     dt_json_end_object(&json);
-    return print_json_line(&json, error);
+    return dt_json_write_line(&json, stdout, error);
 }
 
 /* The last post is the one whose cell holds the rectangle's far edge. */

@@ -122,12 +122,7 @@ int command_query(int argc, char **argv)
     int operands = dt_options_parse(&usage, argc, argv);
     if (standing && name)
         dt_options_refuse(&usage, "--standing is a height, and takes no --layer");
-    double at[2] = {0, 0};
-    if (operands == 2 && !dt_parse_reals(argv[1], at, 2))
-        dt_options_refuse(&usage, "a point needs both X and Y");
-    for (int i = 0; operands == 3 && i < 2; i++)
-        if (!dt_parse_real(argv[1 + i], &at[i]))
-            dt_options_refuse(&usage, "\"%s\" is not a number", argv[1 + i]);
+    dt_point at = operands > 1 ? point_of_operands(&usage, argv + 1, operands - 1) : (dt_point){0};
 
     site_layer layer;
     dt_error error;
@@ -136,7 +131,7 @@ int command_query(int argc, char **argv)
     layer.standing = standing;
     if (status == DT_OK)
         status = operands == 1 ? print_each_line(&layer, &outside, &error)
-                               : print_point(&layer, (dt_point){at[0], at[1]}, &outside, &error);
+                               : print_point(&layer, at, &outside, &error);
     site_layer_close(&layer);
     return exit_status(status, &error);
 }

@@ -191,3 +191,14 @@ char *format_rect(char text[RECT_TEXT_BYTES], dt_rect rect)
              rect.y1);
     return text;
 }
+
+dt_point point_of_operands(const dt_usage *usage, char **operands, int count)
+{
+    double at[2];
+    if (count == 1 && !dt_parse_reals(operands[0], at, 2))
+        dt_options_refuse(usage, "a point needs both X and Y");
+    for (int i = 0; count > 1 && i < 2; i++)
+        if (!dt_parse_real(operands[i], &at[i]))
+            dt_options_refuse(usage, "\"%s\" is not a number", operands[i]);
+    return (dt_point){at[0], at[1]};
+}

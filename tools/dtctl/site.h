@@ -3,6 +3,7 @@
 #define DTCTL_SITE_H
 
 #include "util/json_reader.h"
+#include "util/options.h"
 #include "util/when.h"
 
 #include <dt/entity.h>
@@ -57,6 +58,9 @@ void site_layer_close(site_layer *layer);
 
 /* The built-in classes, with the changes in the site's own table if it has one. */
 dt_status site_soils(const char *site, dt_soils **soils, dt_error *error);
+
+/* The point of the operands "X Y" or "X,Y". A wrong call ends the program. */
+dt_point point_of_operands(const dt_usage *usage, char **operands, int count);
 
 /* "x 0 to 100, y 0 to 50", for messages. Returns `text`. */
 #define RECT_TEXT_BYTES 128

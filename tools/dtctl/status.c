@@ -5,17 +5,12 @@
 #include "water.h"
 
 #include "util/json_writer.h"
+#include "util/order.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 #define ANSWER_MS 2000 /* a service that is stuck must not hold up the news that it is */
-
-static int compare_doubles(const void *a, const void *b)
-{
-    double left = *(const double *)a, right = *(const double *)b;
-    return (left > right) - (left < right);
-}
 
 /* How far another simulator's ground is from ours shows in where its vehicles stand. */
 static void measure_land_entities(survey *s, const dtdb *ground, dt_entities *entities)
@@ -40,7 +35,7 @@ static void measure_land_entities(survey *s, const dtdb *ground, dt_entities *en
     double *sorted = (double *)heights.data;
     size_t count = s->land_entities = heights.size / sizeof *sorted;
     if (count > 0) {
-        qsort(sorted, count, sizeof *sorted, compare_doubles);
+        qsort(sorted, count, sizeof *sorted, dt_order_double);
         s->median_height_m = (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
     }
     dt_buffer_free(&heights);
@@ -148,11 +143,7 @@ static dt_status print_json(const survey *s, dt_error *error)
     dt_json_end_array(&json);
     dt_json_end_object(&json);
 
-    dt_status status = json.text.failed ? dt_fail_memory(error) : DT_OK;
-    if (status == DT_OK)
-        puts((const char *)json.text.data);
-    dt_buffer_free(&json.text);
-    return status;
+    return dt_json_write_line(&json, stdout, error);
 }
 
 int command_status(int argc, char **argv)

@@ -41,11 +41,10 @@ int command_temperature(int argc, char **argv)
 {
     const dt_usage usage = {"dtctl temperature", "DIR X Y",
                             "Prints the surface's temperature at a point, in degrees Celsius.",
-                            .min_operands = 3, .max_operands = 3};
-    dt_options_parse(&usage, argc, argv);
-    dt_point at;
-    if (!dt_parse_real(argv[1], &at.x) || !dt_parse_real(argv[2], &at.y))
-        dt_options_refuse(&usage, "\"%s %s\" is not a point; write X Y", argv[1], argv[2]);
+                            .min_operands = 2, .max_operands = 3};
+    int operands = dt_options_parse(&usage, argc, argv);
+    dt_point at = point_of_operands(&usage, argv + 1, operands - 1);
+
     dt_terrain *terrain = NULL;
     dt_error error;
     dt_status status = site_terrain(argv[0], &terrain, &error);

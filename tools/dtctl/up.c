@@ -18,6 +18,7 @@
 #define DTR_START_NS (30 * DT_SECOND) /* once the services are ready; they take what they need */
 #define SLOW_START_NS (5 * DT_SECOND)
 #define MAX_LOG_SHOWN 4000
+#define MAX_LOG_SEARCHED (MAX_PROGRAMS * 1024) /* room for two starts and two ends of each */
 
 typedef struct choice {
     char name[PROGRAM_NAME_BYTES];
@@ -102,13 +103,13 @@ static off_t log_size(const char *site, const char *name, char path[DT_PATH_BYTE
 }
 
 /* What a log has gained since it had `size` bytes. */
-static void read_log(const char *site, const char *name, off_t size, char text[MAX_LOG_SHOWN])
+static void read_log(const char *site, const char *name, off_t size, char *text, size_t room)
 {
     char path[DT_PATH_BYTES];
     bool begun_anew = log_size(site, name, path) < size;
     FILE *log = fopen(path, "r");
     bool found = log && fseeko(log, begun_anew ? 0 : size, SEEK_SET) == 0;
-    text[found ? fread(text, 1, MAX_LOG_SHOWN - 1, log) : 0] = '\0';
+    text[found ? fread(text, 1, room - 1, log) : 0] = '\0';
     if (log)
         fclose(log);
 }
@@ -117,7 +118,7 @@ static void read_log(const char *site, const char *name, off_t size, char text[M
 static dt_status explain_end(const launch *l, const choice *ended, dt_error *error)
 {
     char said[MAX_LOG_SHOWN];
-    read_log(l->site, ended->name, ended->log_size, said);
+    read_log(l->site, ended->name, ended->log_size, said, sizeof said);
     const char *first = NULL;
     for (char *rest, *line = strtok_r(said, "\n", &rest); line;
          line = strtok_r(NULL, "\n", &rest)) {
@@ -136,9 +137,9 @@ static dt_status explain_end(const launch *l, const choice *ended, dt_error *err
 /* One end may be a kill that came just now. Two are a failure to start. */
 static dt_status check_for_ends(const launch *l, dt_error *error)
 {
-    char said[MAX_LOG_SHOWN];
+    char said[MAX_LOG_SEARCHED];
     int ends[MAX_PROGRAMS] = {0};
-    read_log(l->site, SUPERVISOR, l->supervisor_log_size, said);
+    read_log(l->site, SUPERVISOR, l->supervisor_log_size, said, sizeof said);
     for (char *rest, *line = strtok_r(said, "\n", &rest); line;
          line = strtok_r(NULL, "\n", &rest)) {
         for (size_t i = 0; i < l->count && strstr(line, SUPERVISOR_SAW_AN_END); i++) {
@@ -332,11 +333,22 @@ static bool is_running(const char *site)
     return roster_pid(site, SUPERVISOR) || roster_pid(site, known_programs[0].name);
 }
 
+/* Each --dtr adds to the list. */
+static dt_status parse_dtrs(void *list, char *names, dt_error *error)
+{
+    dt_buffer *dtrs = list;
+    dt_put_format(dtrs, "%s%s", dtrs->size > 0 ? "," : "", names);
+    return dtrs->failed ? dt_fail(error, DT_FULL, "the list is too long") : DT_OK;
+}
+
 int command_up(int argc, char **argv)
 {
-    const char *dtrs = NULL;
+    char dtrs[4 * DT_PATH_BYTES];
+    dt_buffer list = dt_buffer_over(dtrs, sizeof dtrs);
+    bool has_dtrs = false;
     const dt_field options[] = {
-        {"dtr", .argument = "NAME,...|none", .text = &dtrs,
+        {"dtr", .argument = "NAME,...|none", .parse = parse_dtrs, .context = &list,
+         .given = &has_dtrs,
          .help = "the DTRs to run, such as crater, or the path of your own (all)"},
         {0},
     };
@@ -358,8 +370,8 @@ int command_up(int argc, char **argv)
     if (site_check(l.site, &error) != DT_OK || roster_take_turn(l.site, &error) != DT_OK)
         return dt_log_failure(&error);
     bool was_running = is_running(l.site);
-    choose_programs(&l, &usage, dtrs ? dtrs : was_running ? "none" : "all");
-    if (was_running && !dtrs)
+    choose_programs(&l, &usage, has_dtrs ? dtrs : was_running ? "none" : "all");
+    if (was_running && !has_dtrs)
         keep_present_dtrs(&l);
 
     dt_status status = bring_up(&l, &error);

@@ -21,11 +21,6 @@ typedef struct order {
     double least_depth_m;
 } order;
 
-static dt_point centre_of(dt_rect area)
-{
-    return (dt_point){(area.x0 + area.x1) / 2, (area.y0 + area.y1) / 2};
-}
-
 /* A spring takes the place of one within half a cell, and rain that of rain on the same area. */
 static bool is_replaced(const order *o, const dt_fluid_source *old)
 {
@@ -65,7 +60,7 @@ static bool may_have_a_holder(const order *o)
 
 static dt_status check_lake(const order *o, dt_error *error)
 {
-    dt_point at = centre_of(o->source.area);
+    dt_point at = dt_rect_centre(o->source.area);
     float ground_m;
     if (dtdb_point(dt_terrain_ground(o->terrain), DTDB_ELEVATION, at.x, at.y, &ground_m) == DT_OK &&
         ground_m >= o->source.amount)
@@ -86,7 +81,7 @@ static dt_status await_lake(const order *o, dt_error *error)
                            "the lake is ordered, and not filled yet; is the exercise frozen?");
         dt_clock_sleep(5 * DT_MS);
     }
-    dt_point at = centre_of(o->source.area);
+    dt_point at = dt_rect_centre(o->source.area);
     deadline_ns = dt_clock_ns() + 2 * DT_SECOND; /* another site's tiles may come after */
     for (float depth_m = 0;
          dtdb_point(water, DT_WATER_DEPTH, at.x, at.y, &depth_m) != DT_OK || depth_m == 0;) {

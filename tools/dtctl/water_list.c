@@ -119,11 +119,7 @@ static dt_status print_json(const findings *f, dt_error *error)
         put_body(&json, &f->bodies[i]);
     dt_json_end_array(&json);
     dt_json_end_object(&json);
-    dt_status status = json.text.failed ? dt_fail_memory(error) : DT_OK;
-    if (status == DT_OK)
-        puts((const char *)json.text.data);
-    dt_buffer_free(&json.text);
-    return status;
+    return dt_json_write_line(&json, stdout, error);
 }
 
 dt_status water_list(const dtdb *water, const dtdb *ground, double least_depth_m, bool as_json,

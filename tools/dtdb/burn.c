@@ -101,7 +101,7 @@ static void take_value(const dt_usage *usage, const burning *b, const char *opti
         dt_options_refuse(usage, "--%s: %s is out of range", option, text);
 }
 
-int burn_command(int argc, char **argv)
+int command_burn(int argc, char **argv)
 {
     burning b = {.value = NAN, .width_m = 4};
     dtdb_import import = {.content = DTDB_CLASSES};
@@ -112,7 +112,7 @@ int burn_command(int argc, char **argv)
          .text = &value},
         {"property", .argument = "NAME", .help = "burn each feature's own; --value is for the rest",
          .text = &b.property},
-        {"width", .argument = "M", .help = "of a line with no \"width\" property (default 4)",
+        {"width", .argument = "M", .help = "of a line with no \"width\" property (4)",
          .real = &b.width_m, .min = 0, .max = 1e6},
         {"background", .argument = "V", .help = "start from this everywhere, on the terrain's grid",
          .text = &background},

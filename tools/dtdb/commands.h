@@ -2,12 +2,12 @@
 #ifndef DTDB_COMMANDS_H
 #define DTDB_COMMANDS_H
 
-int info_command(int argc, char **argv);
-int convert_command(int argc, char **argv);
-int surface_command(int argc, char **argv);
-int fractal_command(int argc, char **argv);
-int burn_command(int argc, char **argv);
-int compare_command(int argc, char **argv);
-int viewshed_command(int argc, char **argv);
+int command_info(int argc, char **argv);
+int command_convert(int argc, char **argv);
+int command_surface(int argc, char **argv);
+int command_fractal(int argc, char **argv);
+int command_burn(int argc, char **argv);
+int command_compare(int argc, char **argv);
+int command_viewshed(int argc, char **argv);
 
 #endif

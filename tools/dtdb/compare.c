@@ -130,11 +130,7 @@ static dt_status print_json(const dtdb_comparison *c, const dtdb_compare_options
     put_sight(&json, c, options->sight_lines);
     dt_json_end_object(&json);
 
-    bool failed = json.text.failed;
-    if (!failed)
-        puts((const char *)json.text.data);
-    dt_buffer_free(&json.text);
-    return failed ? dt_fail_memory(error) : DT_OK;
+    return dt_json_write_line(&json, stdout, error);
 }
 
 static dt_status compare(char *const *paths, const dtdb_compare_options *options,
@@ -151,7 +147,7 @@ static dt_status compare(char *const *paths, const dtdb_compare_options *options
     return status;
 }
 
-int compare_command(int argc, char **argv)
+int command_compare(int argc, char **argv)
 {
     dtdb_compare_options how = dtdb_compare_options_default();
     dtdb_export export = {.content = DTDB_DIFFERENCES, .title = "B - A (m)"};
@@ -167,15 +163,15 @@ int compare_command(int argc, char **argv)
          .real = &tolerance_m, .min = 0, .max = 1e9},
         {"rect", .argument = "X0,Y0,X1,Y1", .help = "only this part", .parse = dt_parse_rect,
          .context = &how.rect},
-        {"spacing", .argument = "M", .help = "posts this far apart (default: the finer one's)",
+        {"spacing", .argument = "M", .help = "posts this far apart (the finer one's)",
          .real = &how.spacing_m, .min = 1e-4, .max = 1e6},
-        {"lines", .argument = "N", .help = "random sight lines (default 10000)", .integer = &lines,
+        {"lines", .argument = "N", .help = "random sight lines (10000)", .integer = &lines,
          .min = 0, .max = 1e9},
-        {"height", .argument = "M", .help = "of their ends above the ground (default 2)",
+        {"height", .argument = "M", .help = "of their ends above the ground (2)",
          .real = &how.eye_height_m, .min = 0, .max = 1e6},
         {"radius", .argument = "M", .help = "their greatest length", .real = &how.sight_range_m,
          .min = 1e-3, .max = 1e9},
-        {"seed", .argument = "N", .help = "chooses them (default 1)", .integer = &seed},
+        {"seed", .argument = "N", .help = "chooses them (1)", .integer = &seed},
         {"range", .argument = "LOW,HIGH", .help = "the range of the picture's colours",
          .parse = dt_parse_export_range, .context = &export},
         {0},

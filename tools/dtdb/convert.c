@@ -6,7 +6,7 @@
 #include "util/options.h"
 #include "util/raster_options.h"
 
-int convert_command(int argc, char **argv)
+int command_convert(int argc, char **argv)
 {
     static const char *const contents[] = {"heights", "quantities", "differences", "classes", NULL};
     dtdb_import import = {0};

@@ -14,18 +14,6 @@
 #define REFINING_ROUGHNESS 0.02
 #define CREATING_ROUGHNESS 0.04
 
-static dt_status parse_size(void *size, char *value, dt_error *error)
-{
-    double *sides = size;
-    char *cross = strpbrk(value, "xX");
-    if (cross)
-        *cross = ',';
-    if (!dt_parse_reals(value, sides, 2) || !(sides[0] > 0 && sides[1] > 0))
-        return dt_fail(error, DT_INVALID,
-                       "it takes a width and a height in metres, such as 2000x1000");
-    return DT_OK;
-}
-
 static dt_status refine(const char *path, const dtdb_import *import, const char *layer,
                         dtdb_fractal fractal, dtdb_raster *fine, dt_error *error)
 {
@@ -39,17 +27,17 @@ static dt_status refine(const char *path, const dtdb_import *import, const char 
     return status;
 }
 
-static dt_status create(const double size[2], const dtdb_import *import, dtdb_fractal fractal,
+static dt_status create(dt_point size, const dtdb_import *import, dtdb_fractal fractal,
                         dtdb_raster *raster, dt_error *error)
 {
-    double spacing = import->spacing_m > 0 ? import->spacing_m : fmax(size[0], size[1]) / 1000;
-    double columns = fmax(round(size[0] / spacing), 1), rows = fmax(round(size[1] / spacing), 1);
+    double spacing = import->spacing_m > 0 ? import->spacing_m : fmax(size.x, size.y) / 1000;
+    double columns = fmax(round(size.x / spacing), 1), rows = fmax(round(size.y / spacing), 1);
     if (fractal.levels == 0) /* a few large hills across it */
         fractal.levels = (unsigned)fmin(fmax(round(log2(fmax(columns, rows))) - 2, 1), 20);
     if (isnan(fractal.sigma_m))
         fractal.sigma_m = CREATING_ROUGHNESS * spacing * exp2(fractal.levels);
     DT_TRY(dtdb_fractal_create(
-        (dt_rect){0, 0, size[0], size[1]}, (uint32_t)fmin(columns + 1, UINT32_MAX),
+        (dt_rect){0, 0, size.x, size.y}, (uint32_t)fmin(columns + 1, UINT32_MAX),
         (uint32_t)fmin(rows + 1, UINT32_MAX), &fractal, dt_log_observer(), raster, error));
     if (import->has_origin)
         raster->placement = dt_placement_origin(import->origin, raster->south_west);
@@ -58,26 +46,26 @@ static dt_status create(const double size[2], const dtdb_import *import, dtdb_fr
     return DT_OK;
 }
 
-int fractal_command(int argc, char **argv)
+int command_fractal(int argc, char **argv)
 {
     dtdb_fractal fractal = {.sigma_m = NAN, .hurst = 0.9};
     dtdb_import import = {0};
     dtdb_export export = {0};
-    double size[2] = {1000, 1000};
+    dt_point size = {1000, 1000};
     int levels = 0, seed = 1;
     bool has_size = false;
     const char *layer = NULL;
     const dt_field options[] = {
-        {"levels", .argument = "N", .help = "halve the spacing this many times (default 2)",
+        {"levels", .argument = "N", .help = "halve the spacing this many times (2)",
          .integer = &levels, .min = 1, .max = 20},
         {"sigma", .argument = "M", .help = "the first level's standard deviation",
          .real = &fractal.sigma_m, .min = 0, .max = 1e6},
-        {"hurst", "H", "H", "from 0 (rough) to 1 (smooth); default 0.9", .real = &fractal.hurst,
-         .min = 0, .max = 1},
-        {"seed", .argument = "N", .help = "the same seed gives the same terrain (default 1)",
+        {"hurst", "H", "H", "from 0, rough, to 1, smooth (0.9)", .real = &fractal.hurst, .min = 0,
+         .max = 1},
+        {"seed", .argument = "N", .help = "the same seed gives the same terrain (1)",
          .integer = &seed},
-        {"size", .argument = "WxH", .help = "with no TERRAIN: metres (default 1000x1000)",
-         .parse = parse_size, .context = size, .given = &has_size},
+        {"size", .argument = "WxH", .help = "with no TERRAIN: metres (1000x1000)",
+         .parse = dt_parse_size, .context = &size, .given = &has_size},
         {"layer", .argument = "NAME", .help = "of a configuration or a site, by name or key",
          .text = &layer},
         DT_IMPORT_OPTIONS(&import),
@@ -98,8 +86,12 @@ int fractal_command(int argc, char **argv)
     check_output(&usage, argv[inputs], argv, inputs);
     if (inputs > 0 && has_size)
         dt_options_refuse(&usage, "--size is for a terrain from nothing; crop one with --rect");
-    if (inputs == 0 && (layer || import.crop.x1 != import.crop.x0))
-        dt_options_refuse(&usage, "--layer and --rect need a TERRAIN; size a new one with --size");
+    dtdb_import unused = import; /* by a terrain from nothing */
+    unused.z_offset = 0;
+    if (inputs == 0 &&
+        (layer || import.crop.x1 != import.crop.x0 || dt_import_describes_files(&unused)))
+        dt_options_refuse(&usage, "that option needs a TERRAIN; a new one takes --size, --spacing, "
+                                  "--origin and --z-offset");
     fractal.levels = (unsigned)levels;
     fractal.seed = (uint64_t)seed;
 

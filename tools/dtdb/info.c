@@ -52,7 +52,7 @@ static void measure(file_report *report)
     report->on_globe = dtdb_raster_locate(raster, raster->south_west, &report->south_west);
 }
 
-static int print_json(const file_report *report)
+static dt_status print_json(const file_report *report, dt_error *error)
 {
     const dtdb_raster *raster = &report->raster;
     dt_json_writer json = {0};
@@ -73,13 +73,10 @@ static int print_json(const file_report *report)
     dt_json_put_real(&json, "max", report->heights.max);
     dt_json_put_real(&json, "mean", report->heights.mean);
     dt_json_end_object(&json);
-    int status = json.text.failed ? dt_log_failure(&(dt_error){"out of memory"})
-                                  : puts((char *)json.text.data) < 0;
-    dt_buffer_free(&json.text);
-    return status;
+    return dt_json_write_line(&json, stdout, error);
 }
 
-static int print_text(const file_report *report)
+static void print_text(const file_report *report)
 {
     const dtdb_raster *raster = &report->raster;
     dt_rect extent = dtdb_raster_extent(raster);
@@ -97,17 +94,16 @@ static int print_text(const file_report *report)
         printf("place     not tied to the globe; import it with --origin LAT,LON\n");
     printf("voids     %llu\n", (unsigned long long)report->heights.voids);
     if (isnan(report->heights.mean))
-        return 0;
+        return;
     printf("heights   %.7g to %.7g m, mean %.7g", report->heights.min, report->heights.max,
            report->heights.mean);
     if (report->z_unit_m != 1)
         printf(" (from %s%s)", unit_name(report->z_unit_m),
                raster->z_unit_m > 0 ? "" : ", as its x and y are");
     printf("\n");
-    return 0;
 }
 
-int info_command(int argc, char **argv)
+int command_info(int argc, char **argv)
 {
     bool json = false;
     const dt_field options[] = {{"json", .help = "print one JSON object", .flag = &json}, {0}};
@@ -124,7 +120,9 @@ int info_command(int argc, char **argv)
     if (dtdb_raster_read(argv[0], dt_log_observer(), &report.raster, &error) != DT_OK)
         return dt_log_failure(&error);
     measure(&report);
-    int status = json ? print_json(&report) : print_text(&report);
+    dt_status status = json ? print_json(&report, &error) : DT_OK;
+    if (!json)
+        print_text(&report);
     dtdb_raster_free(&report.raster);
-    return status;
+    return status == DT_OK ? 0 : dt_log_failure(&error);
 }

@@ -6,14 +6,14 @@
 int main(int argc, char **argv)
 {
     static const dt_command commands[] = {
-        {"info", "describe a terrain file", info_command},
+        {"info", "describe a terrain file", command_info},
         {"convert", "import, join, crop and resample files, and write another format",
-         convert_command},
-        {"surface", "resample a terrain through one of the four surfaces", surface_command},
-        {"fractal", "add fractal detail, or make a terrain from nothing", fractal_command},
-        {"burn", "burn GeoJSON roads and areas into a layer", burn_command},
-        {"compare", "say how two terrains differ: files, meshes or live sites", compare_command},
-        {"viewshed", "map what is seen from a point", viewshed_command},
+         command_convert},
+        {"surface", "resample a terrain through one of the four surfaces", command_surface},
+        {"fractal", "add fractal detail, or make a terrain from nothing", command_fractal},
+        {"burn", "burn GeoJSON roads and areas into a layer", command_burn},
+        {"compare", "say how two terrains differ: files, meshes or live sites", command_compare},
+        {"viewshed", "map what is seen from a point", command_viewshed},
         {0},
     };
     const dt_usage usage = {

@@ -20,6 +20,7 @@ static dt_status sample_posts(const dtdb *db, const request *r, dtdb_raster *ras
     dt_rect rect = r->has_rect ? r->sampling.rect : spec->extent;
     DT_TRY(dtdb_raster_create(rect, (uint32_t)r->posts[0], (uint32_t)r->posts[1], raster, error));
     raster->placement = spec->placement;
+    raster->epsg = spec->epsg;
     dtdb_area area = dtdb_area_upright(rect, raster->columns, raster->rows);
     return dtdb_query(db, &area, &(dtdb_output){r->sampling.layer, .z = raster->posts}, 1, error);
 }
@@ -36,7 +37,7 @@ static dt_status resample(const terrain *t, request *r, dtdb_surface surface, dt
                         : dtdb_raster_sample(t->db, &r->sampling, dt_log_observer(), raster, error);
 }
 
-int surface_command(int argc, char **argv)
+int command_surface(int argc, char **argv)
 {
     static const char *const surfaces[] = {"bilinear", "bicubic", "triangles", "bitmap", NULL};
     request r = {0};
@@ -49,9 +50,8 @@ int surface_command(int argc, char **argv)
          .real = &r.sampling.spacing_m, .min = 1e-4, .max = 1e6},
         {"rect", .argument = "X0,Y0,X1,Y1", .help = "only this part", .parse = dt_parse_rect,
          .context = &r.sampling.rect, .given = &r.has_rect},
-        {"surface", .argument = "KIND",
-         .help = "bilinear (the default), bicubic, triangles or bitmap", .integer = &surface,
-         .choices = surfaces, .given = &r.has_surface},
+        {"surface", .argument = "KIND", .help = "bilinear, bicubic, triangles or bitmap (bilinear)",
+         .integer = &surface, .choices = surfaces, .given = &r.has_surface},
         {"layer", .argument = "NAME", .help = "of a configuration or a site, by name or key",
          .text = &r.layer},
         DT_EXPORT_OPTIONS(&export),

@@ -2,6 +2,7 @@
 
 #include "util/lines.h"
 #include "util/log.h"
+#include "util/raster_options.h"
 #include "util/text.h"
 
 #include <sys/stat.h>
@@ -70,8 +71,14 @@ dt_status terrain_open_posts(terrain *t, const char *path, const dtdb_import *im
 {
     *t = (terrain){0};
     *raster = (dtdb_raster){0};
-    if (!layer && !is_site(path) && !is_configuration(path))
+    bool is_file = !is_site(path) && !is_configuration(path);
+    if (is_file && !layer)
         return dtdb_raster_import(&path, 1, import, dt_log_observer(), raster, error);
+    if (!is_file && (import->has_origin || dt_import_describes_files(import)))
+        return dt_fail(error, DT_INVALID,
+                       "%s has its own units and place; of the options for a file, only --rect and "
+                       "--spacing apply to it",
+                       path);
     dtdb_sampling sampling = {.rect = import->crop, .spacing_m = import->spacing_m};
     DT_TRY(terrain_open(t, path, import, DTDB_BILINEAR, error));
     DT_TRY(terrain_layer(t, layer, &sampling.layer, error));

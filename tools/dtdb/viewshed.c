@@ -13,7 +13,7 @@ static const char *class_name(const void *context, int number)
     return number ? "seen" : "hidden";
 }
 
-int viewshed_command(int argc, char **argv)
+int command_viewshed(int argc, char **argv)
 {
     dtdb_import import = {0};
     dtdb_export export = {.content = DTDB_CLASSES, .title = "viewshed", .class_name = class_name};
@@ -23,12 +23,12 @@ int viewshed_command(int argc, char **argv)
     const dt_field options[] = {
         {"at", .argument = "X,Y,H", .help = "the eye, H metres above the ground", .real = at,
          .count = 3, .required = true},
-        {"target", .argument = "M", .help = "the height of what is looked for (default 0)",
+        {"target", .argument = "M", .help = "the height of what is looked for (0)",
          .real = &viewpoint.target_height_m, .min = 0, .max = 1e6},
         {"radius", .argument = "M", .help = "look no further than this", .real = &viewpoint.range_m,
          .min = 1e-3, .max = 1e8},
         {"curvature", .help = "allow for the Earth's curvature", .flag = &curved},
-        {"refraction", .argument = "K", .help = "the share of it that the air undoes (default 1/7)",
+        {"refraction", .argument = "K", .help = "the share of it that the air undoes (1/7)",
          .real = &refraction, .min = -10, .max = 10, .given = &refracted},
         {"bare", .help = "draw one pixel a post, with no scale bar or legend",
          .flag = &export.bare},

@@ -187,7 +187,7 @@ static dtdb_sight_line random_line(const comparing *c, uint64_t *random)
 {
     double range_m = c->options->sight_range_m > 0 ? c->options->sight_range_m : INFINITY;
     dt_point from = random_point(random, c->rect), to;
-    dt_rect near = dt_rect_grown((dt_rect){from.x, from.y, from.x, from.y}, range_m);
+    dt_rect near = dt_rect_around(from, range_m);
     do
         to = random_point(random, dt_rect_intersection(near, c->rect));
     while (hypot(to.x - from.x, to.y - from.y) > range_m);

@@ -3,6 +3,7 @@
 #include "dtdb/formats/text_grid.h"
 
 #include "util/hash.h"
+#include "util/order.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -202,12 +203,6 @@ static bool add(value_set *set, double value)
     return true;
 }
 
-static int compare_values(const void *a, const void *b)
-{
-    double first = *(const double *)a, second = *(const double *)b;
-    return (first > second) - (first < second);
-}
-
 /* Finds the even steps that the values lie on. They may be rounded, and some may be missing, so
  * the smallest gap is only a first guess, which each further value improves. */
 static bool find_steps(value_set *set, double *first, double *spacing, double *posts)
@@ -219,7 +214,7 @@ static bool find_steps(value_set *set, double *first, double *spacing, double *p
             values[count++] = values[i];
     if (count == 0)
         return false;
-    qsort(values, count, sizeof *values, compare_values);
+    qsort(values, count, sizeof *values, dt_order_double);
     double range = values[count - 1] - values[0], index = 0;
     *first = values[0];
     *spacing = range;

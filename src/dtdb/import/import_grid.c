@@ -40,8 +40,7 @@ static dt_status choose_zone(const dtdb_import_job *job, dtdb_raster *frame, dt_
 static bool was_moved(const dtdb_raster *terrain, const dtdb_raster *layer)
 {
     return terrain->placement.scale == 1 && terrain->epsg == 0 && layer->axes == DTDB_MAP &&
-           !dt_rect_is_empty(
-               dt_rect_intersection(dtdb_raster_extent(terrain), dtdb_raster_extent(layer)));
+           dt_rects_meet(dtdb_raster_extent(terrain), dtdb_raster_extent(layer));
 }
 
 dt_status dtdb_import_choose_frame(dtdb_import_job *job, dtdb_raster *frame, dt_error *error)
@@ -180,8 +179,7 @@ static double refinement(const dtdb_import_job *job, double posts)
 static dt_status lay_over(const dtdb_import_job *job, dtdb_raster *target, dt_error *error)
 {
     dt_rect area = dtdb_raster_extent(job->import->onto), covered = coverage(job, target);
-    if (dt_rect_is_empty(
-            dt_rect_intersection(dt_rect_grown(covered, job->sources->spacing_x), area)))
+    if (!dt_rects_meet(dt_rect_grown(covered, job->sources->spacing_x), area))
         return dt_fail(error, DT_INVALID,
                        "it covers %.10g,%.10g,%.10g,%.10g, which is outside the terrain's extent, "
                        "%.10g,%.10g,%.10g,%.10g",

@@ -61,7 +61,7 @@ dt_rect dtdb_mapping_bounds(const dtdb_mapping *mapping, dt_rect rect)
         const dt_point edges[] = {{x, rect.y0}, {x, rect.y1}, {rect.x0, y}, {rect.x1, y}};
         for (size_t edge = 0; edge < DT_COUNT(edges); edge++) {
             dt_point at = dtdb_mapping_apply(mapping, edges[edge]);
-            bounds = dt_rect_union(bounds, (dt_rect){at.x, at.y, at.x, at.y});
+            bounds = dt_rect_union(bounds, dt_rect_around(at, 0));
         }
     }
     return bounds;

@@ -1,6 +1,7 @@
 /* Dropping posts onto a mesh from above, as the report's formatter does. */
 #include "dtdb/mesh/mesh.h"
 
+#include "util/order.h"
 #include "util/rect.h"
 
 #include <stdlib.h>
@@ -30,12 +31,6 @@ static dt_status find_bounds(const dtdb_mesh *mesh, dt_rect *bounds, dt_error *e
     return DT_OK;
 }
 
-static int compare_lengths(const void *a, const void *b)
-{
-    double first = *(const double *)a, second = *(const double *)b;
-    return (first > second) - (first < second);
-}
-
 /* The median, over some of the triangles, of the shortest edge from above. For a mesh made from a
  * grid that is the grid's spacing. */
 static double typical_edge(const dtdb_mesh *mesh, double otherwise)
@@ -52,7 +47,7 @@ static double typical_edge(const dtdb_mesh *mesh, double otherwise)
         if (shortest > 1e-6)
             lengths[count++] = shortest;
     }
-    qsort(lengths, count, sizeof *lengths, compare_lengths);
+    qsort(lengths, count, sizeof *lengths, dt_order_double);
     return count > 0 ? lengths[count / 2] : otherwise;
 }
 

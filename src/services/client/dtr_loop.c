@@ -108,8 +108,7 @@ static dt_logon logon_under(const loop *l, int32_t key)
 
 static void leave_terrain(loop *l)
 {
-    if (l->dtr.terrain)
-        dt_terrain_log_off(l->dtr.terrain);
+    dt_terrain_log_off(l->dtr.terrain);
     l->dtr.terrain = NULL;
     l->dtr.ground = NULL;
     l->acting = false;
@@ -126,8 +125,7 @@ static void leave_fluid(loop *l)
 /* The event in hand loses what it held in the log-on's memory. */
 static void leave_entities(loop *l)
 {
-    if (l->dtr.entities)
-        dt_entities_log_off(l->dtr.entities);
+    dt_entities_log_off(l->dtr.entities);
     l->dtr.entities = NULL;
     if (l->event.kind == DT_EVENT_DETONATION)
         l->event.detonation.part_count = 0;
@@ -367,9 +365,8 @@ static dt_status tick_if_due(loop *l, dt_error *error)
 
 static dt_status sleep_until_news(loop *l, dt_error *error)
 {
-    dt_client *clients[] = {dt_terrain_client(l->dtr.terrain),
-                            l->dtr.entities ? dt_entities_client(l->dtr.entities) : NULL,
-                            l->dtr.fluid ? dt_terrain_client(l->dtr.fluid) : NULL};
+    dt_client *clients[] = {dt_terrain_client(l->dtr.terrain), dt_entities_client(l->dtr.entities),
+                            dt_terrain_client(l->dtr.fluid)};
     int timeout_ms = (int)ceil(fmax(0, fmin(1000 * seconds_to_tick(l), LONGEST_SLEEP_MS)));
     dt_status status = dt_client_wait(clients, DT_COUNT(clients), timeout_ms, error);
     return status == DT_TIMEOUT ? DT_OK : status;

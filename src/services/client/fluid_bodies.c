@@ -130,7 +130,7 @@ static bool trace(const survey *s, dt_place_key first, uint32_t number, dt_fluid
         if (next != heading) {
             dt_point at = position(s, corner, -0.5);
             dt_put(&outline, &at, sizeof at);
-            body->box = dt_rect_union(body->box, (dt_rect){at.x, at.y, at.x, at.y});
+            body->box = dt_rect_union(body->box, dt_rect_around(at, 0));
         }
         heading = next;
         corner = moved(corner, steps[heading]);

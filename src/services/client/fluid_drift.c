@@ -3,9 +3,9 @@
 #include <dt/fluid.h>
 
 #include "util/error.h"
+#include "util/placement.h"
 #include "util/rect.h"
 
-#define DEGREE (M_PI / 180)
 #define STEP_S 0.1
 #define MOST_SECONDS 3600
 #define CATCH_UP_S 1.5 /* in which it loses all but 1/e of its speed through the water */
@@ -33,7 +33,7 @@ static dt_status feel(const dtdb *water, const dtdb *ground, dt_fluid_float *thi
     thing->aground = middle.depth_m <= thing->draught_m;
     *under = (support){.spin_rad_s = 0};
     for (int i = 0; i < ENDS; i++) {
-        double bearing = (thing->motion.angles.heading + 90 * i) * DEGREE;
+        double bearing = (thing->motion.angles.heading + 90 * i) * DT_DEGREE;
         double reach_m = (i % 2 ? thing->beam_m : thing->length_m) / 2;
         if (dt_fluid_point(water, ground, at.x + reach_m * sin(bearing),
                            at.y + reach_m * cos(bearing), &end) != DT_OK)
@@ -63,7 +63,7 @@ static void move(dt_fluid_float *thing, const support *under, dt_rect extent, do
     m->position.x = next.x;
     m->position.y = next.y;
     m->angles.heading =
-        remainder(m->angles.heading + m->angular_velocity.z * seconds / DEGREE, 360);
+        remainder(m->angles.heading + m->angular_velocity.z * seconds / DT_DEGREE, 360);
 }
 
 dt_status dt_fluid_drift(const dtdb *water, const dtdb *ground, dt_fluid_float *thing,
@@ -82,7 +82,7 @@ dt_status dt_fluid_drift(const dtdb *water, const dtdb *ground, dt_fluid_float *
     }
     const double *bottom_m = under.bottom_m;
     m->position.z = (bottom_m[BOW] + bottom_m[STARBOARD] + bottom_m[STERN] + bottom_m[PORT]) / ENDS;
-    m->angles.pitch = atan2(bottom_m[BOW] - bottom_m[STERN], thing->length_m) / DEGREE;
-    m->angles.roll = atan2(bottom_m[PORT] - bottom_m[STARBOARD], thing->beam_m) / DEGREE;
+    m->angles.pitch = atan2(bottom_m[BOW] - bottom_m[STERN], thing->length_m) / DT_DEGREE;
+    m->angles.roll = atan2(bottom_m[PORT] - bottom_m[STARBOARD], thing->beam_m) / DT_DEGREE;
     return DT_OK;
 }

@@ -15,7 +15,7 @@ static dt_status check_source(const dtdb *water, const dt_fluid_source *source, 
     if ((unsigned)source->kind > DT_FLUID_RAFT)
         return dt_fail(error, DT_INVALID, "a source is a spring, rain, a lake or a raft");
     if (!isfinite(area.x0 + area.y0 + area.x1 + area.y1) || dt_rect_is_empty(area) ||
-        dt_rect_is_empty(dt_rect_intersection(area, extent)))
+        !dt_rects_meet(area, extent))
         return dt_fail(error, DT_INVALID,
                        "the place is outside the terrain (x %.10g to %.10g, y %.10g to %.10g)",
                        extent.x0, extent.x1, extent.y0, extent.y1);

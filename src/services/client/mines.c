@@ -1,5 +1,7 @@
 /* A site that starts late lays its file's mines before it has heard that some went off, and its
  * records are the newer. So a mine from a file leaves a mark when it goes, which outweighs it. */
+#include "services/dis/fields.h"
+
 #include <dt/mine.h>
 
 #include "util/bytes.h"
@@ -27,19 +29,12 @@ static bool is_sound(const dt_mine *mine)
 
 /* ---- Records ---- */
 
-static dt_rect box_of(dt_point at, double radius_m)
-{
-    return dt_rect_grown((dt_rect){at.x, at.y, at.x, at.y}, radius_m);
-}
-
 static dtdb_record record_of(const dt_mine *mine)
 {
-    dtdb_record record = {DT_MINE_KIND, mine->key, .box = box_of(mine->at, mine->radius_m)};
+    dtdb_record record = {DT_MINE_KIND, mine->key, .box = dt_rect_around(mine->at, mine->radius_m)};
     dt_buffer out = dt_buffer_over(record.data, sizeof record.data);
-    dt_dis_type type = mine->munition;
-    dt_put(&out, (uint8_t[]){FORMAT, mine->fuse, mine->from_file, type.kind, type.domain}, 5);
-    dt_put_u16(&out, type.country);
-    dt_put(&out, (uint8_t[]){type.category, type.subcategory, type.specific, type.extra}, 4);
+    dt_put(&out, (uint8_t[]){FORMAT, mine->fuse, mine->from_file}, 3);
+    dt_put_type(&out, mine->munition);
     dt_put_u16(&out, mine->field);
     dt_put_f64(&out, mine->at.x);
     dt_put_f64(&out, mine->at.y);
@@ -64,13 +59,7 @@ static bool read_live_mine(const dtdb *ground, const dtdb_record *record, dt_min
     *mine = (dt_mine){.key = record->key};
     mine->fuse = (dt_fuse)dt_get_u8(&in);
     mine->from_file = dt_get_u8(&in) != 0;
-    mine->munition.kind = dt_get_u8(&in);
-    mine->munition.domain = dt_get_u8(&in);
-    mine->munition.country = dt_get_u16(&in);
-    mine->munition.category = dt_get_u8(&in);
-    mine->munition.subcategory = dt_get_u8(&in);
-    mine->munition.specific = dt_get_u8(&in);
-    mine->munition.extra = dt_get_u8(&in);
+    mine->munition = dt_get_type(&in);
     mine->field = dt_get_u16(&in);
     mine->at.x = dt_get_f64(&in);
     mine->at.y = dt_get_f64(&in);
@@ -125,7 +114,7 @@ static void put_removal(dt_buffer *records, const dt_mine *mine)
 {
     const dtdb_record both[] = {
         {DT_MINE_KIND, mine->key, .deleted = true},
-        {SPENT_KIND, mine->key, .box = box_of(mine->at, 0), .size = 1, .data = {FORMAT}},
+        {SPENT_KIND, mine->key, .box = dt_rect_around(mine->at, 0), .size = 1, .data = {FORMAT}},
     };
     dt_put(records, both, mine->from_file ? sizeof both : sizeof both[0]);
 }

@@ -82,7 +82,7 @@ void dt_terrain_log_off(dt_terrain *terrain)
 
 dt_client *dt_terrain_client(dt_terrain *terrain)
 {
-    return terrain->client;
+    return terrain ? terrain->client : NULL;
 }
 
 const dtdb *dt_terrain_ground(const dt_terrain *terrain)

@@ -99,7 +99,7 @@ void dt_entity_status(void *state, dt_json_writer *json)
     dt_json_begin_object(json, "entities");
     dt_json_put_count(json, "present", server->ghosts.present);
     dt_json_put_count(json, "local", server->owners.count);
-    dt_json_put_count(json, "limit", (uint64_t)server->ghosts.rules.max_entities);
+    dt_json_put_count(json, "max_entities", (uint64_t)server->ghosts.rules.max_entities);
     dt_json_put_count(json, "timed_out", server->ghosts.timed_out);
     dt_json_put_count(json, "deactivated", server->ghosts.deactivated);
     dt_json_end_object(json);

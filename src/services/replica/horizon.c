@@ -2,6 +2,8 @@
  * other, and every site that hears of it forgets the labels below it and refuses them for good. */
 #include "services/replica/internal.h"
 
+#include "util/order.h"
+
 #include <stdlib.h>
 
 /* A label is also what makes the retry of a request safe, so each lasts at least this long. */
@@ -16,12 +18,6 @@ static void collect_stamp(void *stamps, const dt_item *item)
         dt_put(stamps, &(uint64_t){dt_label_stamp(item)}, sizeof(uint64_t));
 }
 
-static int compare_stamps(const void *a, const void *b)
-{
-    uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
-    return (left > right) - (left < right);
-}
-
 /* The horizon that leaves about three quarters of the limit; 0 if there is no telling. */
 static uint64_t choose_horizon(const dt_replica *replica)
 {
@@ -32,7 +28,7 @@ static uint64_t choose_horizon(const dt_replica *replica)
     uint64_t *stamps = (uint64_t *)sample.data, horizon = 0;
     size_t count = sample.size / sizeof *stamps;
     if (count > 0) {
-        qsort(stamps, count, sizeof *stamps, compare_stamps);
+        qsort(stamps, count, sizeof *stamps, dt_order_u64);
         size_t kept = count * (replica->options.most_labels * 3 / 4) / ledger->label_count;
         horizon = stamps[count - 1 - kept] + 1;
     }

@@ -1,15 +1,6 @@
 /* How a replica stands, as JSON. */
 #include "services/replica/internal.h"
 
-#include <inttypes.h>
-
-static void put_id(dt_json_writer *json, const char *name, uint64_t id)
-{
-    char text[17];
-    snprintf(text, sizeof text, "%016" PRIx64, id);
-    dt_json_put_text(json, name, text);
-}
-
 static void put_if_any(dt_json_writer *json, const char *name, const char *text)
 {
     dt_json_put_text(json, name, text[0] ? text : NULL);
@@ -59,7 +50,7 @@ static void put_peer(const dt_replica *replica, const dt_peer *peer, dt_json_wri
     if (peer->heard)
         dt_json_put_real(json, "heard_seconds_ago", seconds_since(replica, peer->heard_ns));
     if (peer->writer != 0 && !peer->refusal[0]) {
-        put_id(json, "writer", peer->writer);
+        dt_json_put_key(json, "writer", peer->writer);
         dt_json_put_text(json, "mode", dt_mode_names[peer->mode]);
         dt_json_put_count(json, "epoch", peer->epoch.number);
         dt_json_put_real(json, "items_behind",
@@ -108,7 +99,7 @@ void dt_replica_status(dt_replica *replica, dt_moment now, dt_json_writer *json)
 {
     replica->now = now;
     dt_json_put_text(json, "mode", dt_mode_names[replica->options.mode]);
-    put_id(json, "writer", replica->options.writer);
+    dt_json_put_key(json, "writer", replica->options.writer);
     dt_json_put_count(json, "epoch", replica->journal.epoch.number);
     put_journal(replica, json);
     put_traffic(replica, json);
