@@ -43,13 +43,14 @@ static const double inverse_series[ORDER] = {
     -(20648693 * N6 / 638668800),
 };
 
-/* z + sum of c[k] sin(2 (k + 1) z) for the complex z = y + i x, by Clenshaw's recurrence. It is
+/* The sum of c[k] sin(2 (k + 1) z) for the complex z = y + i x, by Clenshaw's recurrence. It is
  * handed the circular functions of 2 y and the hyperbolic ones of 2 x. */
-static dt_point add_series_with(const double *series, dt_point z, dt_turn twice_y, dt_turn twice_x)
+DT_INLINE dt_point sum_series(const double *series, dt_turn twice_y, dt_turn twice_x)
 {
     double sine = twice_y.sin, cosine = twice_y.cos, sinh_x = twice_x.sin, cosh_x = twice_x.cos;
     double step_re = 2 * cosine * cosh_x, step_im = -2 * sine * sinh_x;
     double re = 0, im = 0, last_re = 0, last_im = 0;
+#pragma GCC unroll 6
     for (int k = ORDER - 1; k >= 0; k--) {
         double next_re = step_re * re - step_im * im - last_re + series[k];
         double next_im = step_re * im + step_im * re - last_im;
@@ -59,14 +60,15 @@ static dt_point add_series_with(const double *series, dt_point z, dt_turn twice_
         im = next_im;
     }
     double sin_re = sine * cosh_x, sin_im = cosine * sinh_x;
-    return (dt_point){z.x + sin_re * im + sin_im * re, z.y + sin_re * re - sin_im * im};
+    return (dt_point){sin_re * im + sin_im * re, sin_re * re - sin_im * im};
 }
 
 static dt_point add_series(const double *series, dt_point z)
 {
     double grown = exp(2 * z.x);
-    return add_series_with(series, z, dt_turn_of(2 * z.y),
-                           (dt_turn){(grown + 1 / grown) / 2, (grown - 1 / grown) / 2});
+    dt_point sum = sum_series(series, dt_turn_of(2 * z.y),
+                              (dt_turn){(grown + 1 / grown) / 2, (grown - 1 / grown) / 2});
+    return (dt_point){z.x + sum.x, z.y + sum.y};
 }
 
 /* The tangent of the conformal latitude, from that of the latitude. */
@@ -91,7 +93,7 @@ static double unconformal(double wanted)
 
 /* The conformal latitude. Its functions of the eccentricity are short series, which are exact to
  * the last bit or two, hold at the poles, and cost a fraction of the library's calls. */
-static dt_turn conformal_turn(dt_turn lat)
+DT_INLINE dt_turn conformal_turn(dt_turn lat)
 {
     double q = DT_WGS84_E2 * lat.sin * lat.sin;
     double atanh_ratio = 1 + q * (1. / 3 + q * (1. / 5 + q * (1. / 7 + q * (1. / 9 + q / 11))));
@@ -104,32 +106,73 @@ static dt_turn conformal_turn(dt_turn lat)
 
 /* The sphere's convergence, turned by the argument of the series' derivative. Two terms of that
  * give a ten-millionth of a radian. */
-static dt_turn convergence_of(dt_turn on_sphere, dt_turn twice_y, dt_turn twice_x)
+DT_INLINE dt_turn convergence_of(dt_turn spheres, dt_turn twice_y, dt_turn twice_x)
 {
     double re = twice_y.cos * twice_x.cos, im = twice_y.sin * twice_x.sin;
     double p =
         1 + 2 * forward_series[0] * re + 4 * forward_series[1] * (2 * (re * re - im * im) - 1);
     double q = 2 * forward_series[0] * im + 16 * forward_series[1] * re * im;
-    dt_turn sum = dt_turn_add(on_sphere, (dt_turn){p, q});
+    dt_turn sum = dt_turn_add(spheres, (dt_turn){p, q});
     return dt_turn_towards(sum.cos, sum.sin);
+}
+
+/* A place on the conformal sphere. Its y is towards the east of the central meridian. */
+typedef struct on_sphere {
+    double x, y, z;
+    dt_turn convergence; /* not of unit length */
+} on_sphere;
+
+DT_INLINE on_sphere sphere_place(dt_turn lat, dt_turn east)
+{
+    dt_turn chi = conformal_turn(lat);
+    return (on_sphere){
+        chi.cos * east.cos, chi.cos * east.sin, chi.sin, {east.cos, chi.sin * east.sin}};
+}
+
+static bool is_far(double x, double z)
+{
+    return x * x + z * z < FAR_SECH * FAR_SECH;
+}
+
+/* All of the projection of a place that is not far, but for its two calls of the library. */
+typedef struct terms {
+    double growth; /* the exponential of twice the sphere's own easting */
+    dt_point series;
+    dt_turn convergence;
+} terms;
+
+DT_INLINE terms terms_of(on_sphere p)
+{
+    double over = 1 / (p.x * p.x + p.z * p.z);
+    dt_turn twice_y = {(p.x * p.x - p.z * p.z) * over, 2 * p.x * p.z * over};
+    dt_turn twice_x = {(1 + p.y * p.y) * over, 2 * p.y * over};
+    return (terms){twice_x.cos + twice_x.sin, sum_series(forward_series, twice_y, twice_x),
+                   convergence_of(p.convergence, twice_y, twice_x)};
+}
+
+static dt_point add_terms(double x, double z, double growth, dt_point series)
+{
+    return (dt_point){log(growth) / 2 + series.x, atan2(z, x) + series.y};
 }
 
 /* In rectifying radii from where the central meridian meets the equator. */
 static dt_point project_unit(dt_turn lat, dt_turn east, dt_turn *convergence)
 {
-    dt_turn chi = conformal_turn(lat);
-    double x = chi.cos * east.cos, y = chi.cos * east.sin, z = chi.sin, r2 = x * x + z * z;
-    if (r2 < FAR_SECH * FAR_SECH) {
-        *convergence = dt_turn_towards(east.cos, chi.sin * east.sin);
-        double out = log((1 + fabs(y)) / sqrt(r2 + 1e-40));
-        return (dt_point){copysign(out + FAR_GAP, y), atan2(z, x)};
+    on_sphere p = sphere_place(lat, east);
+    if (is_far(p.x, p.z)) {
+        *convergence = dt_turn_towards(p.convergence.cos, p.convergence.sin);
+        double out = log((1 + fabs(p.y)) / sqrt(p.x * p.x + p.z * p.z + 1e-40));
+        return (dt_point){copysign(out + FAR_GAP, p.y), atan2(p.z, p.x)};
     }
-    double over = 1 / r2;
-    dt_turn twice_y = {(x * x - z * z) * over, 2 * x * z * over};
-    dt_turn twice_x = {(1 + y * y) * over, 2 * y * over};
-    *convergence = convergence_of((dt_turn){east.cos, chi.sin * east.sin}, twice_y, twice_x);
-    dt_point sphere = {log(twice_x.cos + twice_x.sin) / 2, atan2(z, x)};
-    return add_series_with(forward_series, sphere, twice_y, twice_x);
+    terms t = terms_of(p);
+    *convergence = t.convergence;
+    return add_terms(p.x, p.z, t.growth, t.series);
+}
+
+static dt_point in_metres(const dt_projection *projection, dt_point unit)
+{
+    return (dt_point){projection->equator.x + projection->radius_m * unit.x,
+                      projection->equator.y + projection->radius_m * unit.y};
 }
 
 dt_projection dt_projection_of(const dt_placement *placement)
@@ -145,9 +188,49 @@ dt_projection dt_projection_of(const dt_placement *placement)
 dt_point dt_projection_forward_turns(const dt_projection *projection, dt_turn lat, dt_turn east,
                                      dt_turn *convergence)
 {
-    dt_point unit = project_unit(lat, east, convergence);
-    return (dt_point){projection->equator.x + projection->radius_m * unit.x,
-                      projection->equator.y + projection->radius_m * unit.y};
+    return in_metres(projection, project_unit(lat, east, convergence));
+}
+
+/* A compiler makes vector code of the first loop. */
+DT_INLINE void project_block(const dt_projection *projection, dt_projected_block *places)
+{
+    double x[DT_BLOCK], z[DT_BLOCK], growth[DT_BLOCK], series_x[DT_BLOCK], series_y[DT_BLOCK];
+    for (size_t i = 0; i < DT_BLOCK; i++) {
+        on_sphere p = sphere_place(dt_turns_get(&places->lat, i), dt_turns_get(&places->east, i));
+        terms t = terms_of(p);
+        x[i] = p.x;
+        z[i] = p.z;
+        growth[i] = t.growth;
+        series_x[i] = t.series.x;
+        series_y[i] = t.series.y;
+        dt_turns_put(&places->convergence, i, t.convergence);
+    }
+    for (size_t i = 0; i < DT_BLOCK; i++) {
+        dt_turn convergence = dt_turns_get(&places->convergence, i);
+        dt_point unit =
+            is_far(x[i], z[i])
+                ? project_unit(dt_turns_get(&places->lat, i), dt_turns_get(&places->east, i),
+                               &convergence)
+                : add_terms(x[i], z[i], growth[i], (dt_point){series_x[i], series_y[i]});
+        dt_point point = in_metres(projection, unit);
+        places->x[i] = point.x;
+        places->y[i] = point.y;
+        dt_turns_put(&places->convergence, i, convergence);
+    }
+}
+
+DT_FOR_AVX2 static void project_block_with_avx2(const dt_projection *projection,
+                                                dt_projected_block *places)
+{
+    project_block(projection, places);
+}
+
+void dt_projection_forward_block(const dt_projection *projection, dt_projected_block *places)
+{
+    if (dt_cpu_has_avx2())
+        project_block_with_avx2(projection, places);
+    else
+        project_block(projection, places);
 }
 
 dt_point dt_projection_forward(const dt_projection *projection, dt_lat_lon place)

@@ -2,9 +2,12 @@
 #ifndef DT_UTIL_PLACEMENT_H
 #define DT_UTIL_PLACEMENT_H
 
+#include "util/cpu.h"
+
 #include <dt/place.h>
 
 #include <math.h>
+#include <stddef.h>
 
 #define DT_PI 3.14159265358979323846
 #define DT_DEGREE (DT_PI / 180)
@@ -24,13 +27,12 @@ static inline dt_turn dt_turn_of(double radians)
 }
 
 /* The angle of a vector; 0 for one with no length. */
-static inline dt_turn dt_turn_towards(double x, double y)
+DT_INLINE dt_turn dt_turn_towards(double x, double y)
 {
     double square = x * x + y * y;
-    if (square == 0)
-        return (dt_turn){1, 0};
-    double shrink = 1 / sqrt(square);
-    return (dt_turn){x * shrink, y * shrink};
+    double none = square == 0 ? 1 : 0; /* with no branch, for the sake of vector code */
+    double shrink = 1 / sqrt(square + none);
+    return (dt_turn){(x + none) * shrink, y * shrink};
 }
 
 static inline dt_turn dt_turn_add(dt_turn a, dt_turn b)
@@ -52,6 +54,33 @@ dt_lat_lon dt_projection_inverse(const dt_projection *projection, dt_point point
  * meridian, as turns. `convergence` is the bearing of the grid's north, clockwise from true. */
 dt_point dt_projection_forward_turns(const dt_projection *projection, dt_turn lat, dt_turn east,
                                      dt_turn *convergence);
+
+/* So many places are converted at a time, where there are thousands. */
+#define DT_BLOCK 32
+
+typedef struct dt_turns {
+    double cos[DT_BLOCK], sin[DT_BLOCK];
+} dt_turns;
+
+static inline dt_turn dt_turns_get(const dt_turns *turns, size_t i)
+{
+    return (dt_turn){turns->cos[i], turns->sin[i]};
+}
+
+static inline void dt_turns_put(dt_turns *turns, size_t i, dt_turn turn)
+{
+    turns->cos[i] = turn.cos;
+    turns->sin[i] = turn.sin;
+}
+
+typedef struct dt_projected_block {
+    dt_turns lat, east;              /* in */
+    double x[DT_BLOCK], y[DT_BLOCK]; /* out */
+    dt_turns convergence;            /* out */
+} dt_projected_block;
+
+/* dt_projection_forward_turns for each, to the same bits. */
+void dt_projection_forward_block(const dt_projection *projection, dt_projected_block *places);
 
 /* The regular zone of a finite longitude, without the exceptions around Norway. */
 int dt_utm_zone(double lon_deg);

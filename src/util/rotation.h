@@ -53,6 +53,11 @@ static inline dt_vector dt_resolve(const dt_axes *axes, dt_vector v)
     return (dt_vector){dt_dot(axes->x, v), dt_dot(axes->y, v), dt_dot(axes->z, v)};
 }
 
+DT_INLINE dt_axes dt_resolve_axes(const dt_axes *axes, dt_axes each)
+{
+    return (dt_axes){dt_resolve(axes, each.x), dt_resolve(axes, each.y), dt_resolve(axes, each.z)};
+}
+
 /* The vector that has these parts along the axes. */
 static inline dt_vector dt_compose(const dt_axes *axes, dt_vector parts)
 {
@@ -89,7 +94,7 @@ static inline dt_vector dt_rotate(dt_rotation r, dt_vector a)
 }
 
 /* Where the rotation takes x, y and z. */
-static inline dt_axes dt_rotation_axes(dt_rotation r)
+DT_INLINE dt_axes dt_rotation_axes(dt_rotation r)
 {
     double w = r.w, x = r.v.x, y = r.v.y, z = r.v.z;
     return (dt_axes){{1 - 2 * (y * y + z * z), 2 * (x * y + w * z), 2 * (x * z - w * y)},
@@ -119,5 +124,38 @@ dt_vector dt_rotation_vector(dt_rotation r);
 /* Euler's angles in DIS's order: about z, then the new y, then the new x. */
 dt_rotation dt_rotation_of_angles(dt_angles angles);
 dt_angles dt_angles_of_axes(const dt_axes *body);
+
+/* atan2 in degrees, to a hundred-millionth of one. The library's spends most of its time on
+ * branches that headings make unpredictable; this has none. The direction is folded into the first
+ * eighth of the circle, and measured from the middle of that by Taylor's series. */
+DT_INLINE double dt_degrees_towards(double x, double y)
+{
+    const double tan_sixteenth = 0.41421356237309505;
+    double across = fabs(x), up = fabs(y);
+    double low = up < across ? up : across, high = (up > across ? up : across) + 1e-300;
+    double far = 0.5 + copysign(0.5, low - tan_sixteenth * high); /* 1 if it is nearer 45 than 0 */
+    double t = (low - far * high) / (high + far * low), s = t * t, s2 = s * s, s4 = s2 * s2;
+    double series = 1 - s * (1. / 3) + s2 * (1. / 5 - s * (1. / 7)) +
+                    s4 * (1. / 9 - s * (1. / 11) + s2 * (1. / 13 - s * (1. / 15))) +
+                    s4 * s4 * (1. / 17 - s * (1. / 19) + s2 * (1. / 21 - s * (1. / 23)));
+    double eighth = 45 * far + t * series * (1 / DT_DEGREE);
+    double quarter = 45 - copysign(45 - eighth, across - up);
+    return copysign(90 - copysign(90 - quarter, x), y);
+}
+
+/* Whether it points straight up or down. Heading and roll are then one turn, which is all given to
+ * heading. */
+static inline bool dt_is_plumb(dt_vector forward)
+{
+    return forward.x * forward.x + forward.y * forward.y < 1e-16;
+}
+
+DT_INLINE dt_angles dt_angles_unless_plumb(const dt_axes *body)
+{
+    double level = sqrt(body->x.x * body->x.x + body->x.y * body->x.y);
+    return (dt_angles){dt_degrees_towards(body->x.x, body->x.y),
+                       dt_degrees_towards(level, -body->x.z),
+                       dt_degrees_towards(body->z.z, body->y.z)};
+}
 
 #endif

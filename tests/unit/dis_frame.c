@@ -1,3 +1,4 @@
+#include "services/dis/frame.h"
 #include "support/pdus.h"
 #include "support/shell.h"
 #include "util/hash.h"
@@ -221,5 +222,54 @@ TEST(a_cc_file_that_is_not_a_frame_is_refused_with_the_cause)
         CHECK_REFUSED(
             dt_frame_open(&(dt_frame_spec){DT_FRAME_ESIG, .folder = "."}, &frame, &test_error),
             DT_INVALID, cases[i][1]);
+    }
+}
+
+/* Near the terrain, anywhere on the globe, in space, on a pole, or pointing straight up. */
+static dt_body any_body(const dt_frame *frame, uint64_t *random)
+{
+    double numbers[9];
+    for (size_t i = 0; i < DT_COUNT(numbers); i++)
+        numbers[i] = dt_random_between(random, -1, 1);
+    dt_vector v = {numbers[0], numbers[1], numbers[2]}, w = {numbers[3], numbers[4], numbers[5]};
+    const dt_vector places[] = {dt_plus(frame->centre, 1e4, v),
+                                dt_scaled(v, DT_WGS84_A / dt_length(v)),
+                                dt_scaled(v, 1e8),
+                                {0, 0, 6356752},
+                                {0}};
+    dt_vector place = places[dt_random_below(random, DT_COUNT(places))];
+    double pitch = dt_random_below(random, 4) == 0 ? 90 : 90 * numbers[7];
+    dt_motion seen = {dt_frame_position_from_dis(frame, place),
+                      v,
+                      w,
+                      {180 * numbers[6], pitch, 180 * numbers[8]},
+                      dt_cross(v, w)};
+    dt_motion geocentric = dt_frame_motion_to_dis(frame, &seen);
+    geocentric.position = place;
+    return dt_body_of(&geocentric);
+}
+
+TEST(a_block_of_bodies_converts_to_the_bits_that_each_does_alone)
+{
+    uint64_t random = 1;
+    for (dt_frame_kind kind = 0; dt_frame_names[kind]; kind++) {
+        dt_frame *frame =
+            opened((dt_frame_spec){kind, {5e5, 5e6, 5.1e5, 5.01e6}, dt_placement_utm(33, false)});
+        for (size_t count = 1; count <= DT_BLOCK; count++) {
+            dt_body bodies[DT_BLOCK];
+            const dt_body *each[DT_BLOCK];
+            dt_motion together[DT_BLOCK];
+            for (size_t i = 0; i < count; i++) {
+                bodies[i] = any_body(frame, &random);
+                each[i] = &bodies[i];
+            }
+            dt_frame_motions_of_bodies(frame, each, count, together);
+            for (size_t i = 0; i < count; i++) {
+                dt_motion alone = dt_frame_motion_of_body(frame, &bodies[i]);
+                CHECK_EQ(dt_hash_bytes(0, &together[i], sizeof alone),
+                         dt_hash_bytes(0, &alone, sizeof alone));
+            }
+        }
+        dt_frame_close(frame);
     }
 }

@@ -162,11 +162,11 @@ static bool convert_block(dt_entities *entities)
 {
     dt_reader *sightings = &entities->sightings;
     /* The answer is in another core's cache, and each sighting's place depends on the last. */
-    for (size_t at = 0; at < DT_FRAME_BLOCK * sizeof(dt_sighting) * 5 / 4 && at < sightings->left;
+    for (size_t at = 0; at < DT_BLOCK * sizeof(dt_sighting) * 5 / 4 && at < sightings->left;
          at += 64)
         __builtin_prefetch(sightings->at + at);
     size_t count = 0;
-    while (count < DT_FRAME_BLOCK && sightings->left >= sizeof(dt_sighting)) {
+    while (count < DT_BLOCK && sightings->left >= sizeof(dt_sighting)) {
         const dt_sighting *seen = (const void *)sightings->at;
         if (dt_get(sightings, dt_sighting_bytes(seen->part_count)))
             entities->block.bodies[count++] = &seen->body;

@@ -24,8 +24,8 @@ struct dt_entities {
     dt_reader sightings; /* those after the block */
     struct {
         size_t count, next;
-        const dt_body *bodies[DT_FRAME_BLOCK]; /* each is the start of its sighting */
-        dt_motion motions[DT_FRAME_BLOCK];
+        const dt_body *bodies[DT_BLOCK]; /* each is the start of its sighting */
+        dt_motion motions[DT_BLOCK];
     } block;
 
     dt_part event_parts[DT_ENTITY_MAX_PARTS];

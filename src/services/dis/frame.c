@@ -7,58 +7,35 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* A geocentric place as the frame has it. */
-typedef struct located {
-    dt_vector position;
-    dt_axes axes;
-} located;
-
-/* Each step is a long chain of roots and divisions. A loop for each lets the processor work on
- * several places at a time. */
-static void locate_all(const dt_frame *frame, const dt_vector *geocentric, size_t count,
-                       located *found)
+dt_located dt_frame_locate(const dt_frame *frame, dt_vector geocentric)
 {
     if (frame->shape == DT_SHAPE_PLANE) {
         const dt_flat_earth *plane = &frame->plane;
-        for (size_t i = 0; i < count; i++)
-            found[i] =
-                (located){dt_resolve(&plane->from_dis, dt_difference(geocentric[i], plane->origin)),
-                          plane->from_dis};
-        return;
+        return (dt_located){dt_resolve(&plane->from_dis, dt_difference(geocentric, plane->origin)),
+                            plane->from_dis};
     }
-    dt_geodetic at[DT_FRAME_BLOCK];
-    for (size_t i = 0; i < count; i++)
-        at[i] = dt_geodetic_of(geocentric[i]);
-    for (size_t i = 0; i < count; i++) {
-        dt_turn convergence = {1, 0};
-        dt_point point;
-        if (frame->shape == DT_SHAPE_GLOBE) {
-            dt_lat_lon place = dt_geodetic_place(&at[i]);
-            point = (dt_point){place.lon, place.lat};
-        } else {
-            dt_turn east = dt_turn_add(at[i].lon, frame->from_meridian);
-            point = dt_projection_forward_turns(&frame->projection, at[i].lat, east, &convergence);
-        }
-        found[i] = (located){{point.x, point.y, at[i].height_m - frame->geoid_offset_m},
-                             dt_level_axes(&at[i], convergence)};
+    dt_geodetic at = dt_geodetic_of(geocentric);
+    dt_turn convergence = {1, 0};
+    dt_point point;
+    if (frame->shape == DT_SHAPE_GLOBE) {
+        dt_lat_lon place = dt_geodetic_place(&at);
+        point = (dt_point){place.lon, place.lat};
+    } else {
+        dt_turn east = dt_turn_add(at.lon, frame->from_meridian);
+        point = dt_projection_forward_turns(&frame->projection, at.lat, east, &convergence);
     }
-}
-
-static located locate(const dt_frame *frame, dt_vector geocentric)
-{
-    located found;
-    locate_all(frame, &geocentric, 1, &found);
-    return found;
+    return (dt_located){{point.x, point.y, at.height_m - frame->geoid_offset_m},
+                        dt_level_axes(&at, convergence)};
 }
 
 dt_vector dt_frame_position_from_dis(const dt_frame *frame, dt_vector geocentric)
 {
-    return locate(frame, geocentric).position;
+    return dt_frame_locate(frame, geocentric).position;
 }
 
 dt_axes dt_frame_axes(const dt_frame *frame, dt_vector geocentric)
 {
-    return locate(frame, geocentric).axes;
+    return dt_frame_locate(frame, geocentric).axes;
 }
 
 dt_vector dt_frame_position_to_dis(const dt_frame *frame, dt_vector position)
@@ -72,67 +49,30 @@ dt_vector dt_frame_position_to_dis(const dt_frame *frame, dt_vector position)
     return dt_geocentric_of(&at);
 }
 
-/* Between north, east, down and east, north, up; or forward, right, down and right, forward, up. */
-static dt_vector swapped(dt_vector v)
+dt_motion dt_frame_motion_of_body(const dt_frame *frame, const dt_body *body)
 {
-    return (dt_vector){v.y, v.x, -v.z};
-}
-
-dt_vector dt_frame_swap_body_axes(const dt_frame *frame, dt_vector v)
-{
-    bool differ = frame->spec.kind == DT_FRAME_PERFORMER || frame->spec.kind == DT_FRAME_ESIG;
-    return differ ? swapped(v) : v;
-}
-
-/* The axes about which heading, pitch and roll are Euler's angles. */
-static dt_axes euler_axes(const dt_frame *frame, const dt_axes *axes)
-{
-    return frame->z_up ? (dt_axes){axes->y, axes->x, dt_scaled(axes->z, -1)} : *axes;
-}
-
-static dt_angles swap_heading(const dt_frame *frame, dt_angles angles)
-{
-    if (frame->spec.kind == DT_FRAME_PERFORMER)
-        angles.heading = -angles.heading;
-    return angles;
-}
-
-void dt_frame_motions_of_bodies(const dt_frame *frame, const dt_body *const *bodies, size_t count,
-                                dt_motion *motions)
-{
-    dt_vector positions[DT_FRAME_BLOCK] = {0};
-    located at[DT_FRAME_BLOCK];
-    dt_axes attitudes[DT_FRAME_BLOCK];
-    for (size_t i = 0; i < count; i++)
-        positions[i] = bodies[i]->position;
-    locate_all(frame, positions, count, at);
-
-    for (size_t i = 0; i < count; i++) {
-        dt_axes euler = euler_axes(frame, &at[i].axes), own = dt_rotation_axes(bodies[i]->attitude);
-        attitudes[i] = (dt_axes){dt_resolve(&euler, own.x), dt_resolve(&euler, own.y),
-                                 dt_resolve(&euler, own.z)};
-        motions[i].position = at[i].position;
-        motions[i].velocity = dt_resolve(&at[i].axes, bodies[i]->velocity);
-        motions[i].acceleration = dt_resolve(&at[i].axes, bodies[i]->acceleration);
-        motions[i].angular_velocity = dt_frame_swap_body_axes(frame, bodies[i]->spin);
-    }
-    for (size_t i = 0; i < count; i++)
-        motions[i].angles = swap_heading(frame, dt_angles_of_axes(&attitudes[i]));
+    dt_located at = dt_frame_locate(frame, body->position);
+    dt_axes euler = dt_euler_axes(&at.axes, frame->z_up);
+    dt_axes own = dt_resolve_axes(&euler, dt_rotation_axes(body->attitude));
+    return (dt_motion){.position = at.position,
+                       .velocity = dt_resolve(&at.axes, body->velocity),
+                       .acceleration = dt_resolve(&at.axes, body->acceleration),
+                       .angles = dt_frame_swap_heading(frame, dt_angles_of_axes(&own)),
+                       .angular_velocity = dt_frame_swap_body_axes(frame, body->spin)};
 }
 
 dt_motion dt_frame_motion_from_dis(const dt_frame *frame, const dt_motion *geocentric)
 {
-    const dt_body body = dt_body_of(geocentric), *only = &body;
-    dt_motion motion;
-    dt_frame_motions_of_bodies(frame, &only, 1, &motion);
-    return motion;
+    const dt_body body = dt_body_of(geocentric);
+    return dt_frame_motion_of_body(frame, &body);
 }
 
 dt_motion dt_frame_motion_to_dis(const dt_frame *frame, const dt_motion *motion)
 {
     dt_vector position = dt_frame_position_to_dis(frame, motion->position);
-    dt_axes axes = dt_frame_axes(frame, position), euler = euler_axes(frame, &axes);
-    dt_axes own = dt_rotation_axes(dt_rotation_of_angles(swap_heading(frame, motion->angles)));
+    dt_axes axes = dt_frame_axes(frame, position), euler = dt_euler_axes(&axes, frame->z_up);
+    dt_axes own =
+        dt_rotation_axes(dt_rotation_of_angles(dt_frame_swap_heading(frame, motion->angles)));
     own =
         (dt_axes){dt_compose(&euler, own.x), dt_compose(&euler, own.y), dt_compose(&euler, own.z)};
     return (dt_motion){.position = position,

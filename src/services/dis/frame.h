@@ -30,16 +30,42 @@ struct dt_frame {
     double geoid_offset_m;
 };
 
-/* dt_frame_motion_from_dis for up to a block of bodies, which is faster than one by one. */
-#define DT_FRAME_BLOCK 32
+/* A geocentric place as the frame has it, and the frame's x, y and z there as geocentric vectors.
+ */
+typedef struct dt_located {
+    dt_vector position;
+    dt_axes axes;
+} dt_located;
+
+dt_located dt_frame_locate(const dt_frame *frame, dt_vector geocentric);
+dt_axes dt_frame_axes(const dt_frame *frame, dt_vector geocentric);
+
+dt_motion dt_frame_motion_of_body(const dt_frame *frame, const dt_body *body);
+
+/* The same for up to DT_BLOCK bodies, in less than half of the time. */
 void dt_frame_motions_of_bodies(const dt_frame *frame, const dt_body *const *bodies, size_t count,
                                 dt_motion *motions);
 
-/* The frame's x, y and z at a geocentric place, as geocentric vectors. */
-dt_axes dt_frame_axes(const dt_frame *frame, dt_vector geocentric);
+/* The axes about which heading, pitch and roll are Euler's angles. */
+DT_INLINE dt_axes dt_euler_axes(const dt_axes *axes, bool z_up)
+{
+    return z_up ? (dt_axes){axes->y, axes->x, dt_scaled(axes->z, -1)} : *axes;
+}
 
-/* Between DIS's body axes and the frame's, either way. */
-dt_vector dt_frame_swap_body_axes(const dt_frame *frame, dt_vector v);
+/* Between DIS's body axes (forward, right, down) and the frame's, either way. */
+static inline dt_vector dt_frame_swap_body_axes(const dt_frame *frame, dt_vector v)
+{
+    bool differ = frame->spec.kind == DT_FRAME_PERFORMER || frame->spec.kind == DT_FRAME_ESIG;
+    return differ ? (dt_vector){v.y, v.x, -v.z} : v;
+}
+
+/* Between a heading that is clockwise and the frame's, either way. */
+static inline dt_angles dt_frame_swap_heading(const dt_frame *frame, dt_angles angles)
+{
+    if (frame->spec.kind == DT_FRAME_PERFORMER)
+        angles.heading = -angles.heading;
+    return angles;
+}
 
 /* Reads a CC.<name>.cfg. */
 dt_status dt_flat_earth_read(const char *path, dt_flat_earth *plane, dt_error *error);
