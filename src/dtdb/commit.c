@@ -58,9 +58,11 @@ edit_rows(uint32_t *restrict words, const uint32_t *restrict edits, bool additiv
 {
     uint32_t changed[DTDB_TILE_SIDE] = {0}, not_blank[DTDB_TILE_SIDE] = {0};
     for (size_t row = 0; row < DTDB_TILE_SIDE; row++, words += DTDB_STORED_SIDE)
+#pragma GCC unroll 4
         for (size_t i = 0; i < DTDB_TILE_SIDE; i++) {
             uint32_t before = words[i], edit = edits[row * DTDB_TILE_SIDE + i];
-            uint32_t after = additive ? before + edit : edit == DTDB_UNTOUCHED ? before : edit;
+            uint32_t kept = 0 - (uint32_t)(edit == DTDB_UNTOUCHED);
+            uint32_t after = additive ? before + edit : (before & kept) | (edit & ~kept);
             words[i] = after;
             changed[i] |= before ^ after;
             not_blank[i] |= after ^ blank;
@@ -105,7 +107,7 @@ static void draft_tile(const dtdb *db, const stored_edit *edit, draft *tile)
     uint32_t *words = tile->words;
     tile->number = dtdb_tile_find(plane, edit->id.x, edit->id.y);
     if (tile->number == DTDB_ABSENT)
-        memset(words, (int)(plane->blank & 0xFF), sizeof tile->words);
+        dtdb_words_blank(plane, words, DTDB_STORED_POSTS);
     else
         memcpy(words, (const void *)db->store.words[tile->number], sizeof tile->words);
 
@@ -166,6 +168,7 @@ static void store_tile(dtdb *db, dtdb_tile_id id, const draft *tile, uint64_t ve
     dtdb_word *words = db->store.words[number];
 
     dtdb_write_begin(&head->sequence, 2 * version - 1);
+#pragma GCC unroll 17
     for (size_t i = 0; i < DTDB_STORED_POSTS; i++)
         DTDB_POKE(words[i], tile->words[i]);
     DTDB_POKE(head->changed, changed);

@@ -43,8 +43,7 @@ dt_status dtdb_tile_read(const dtdb *db, dtdb_tile_id id, dtdb_tile_copy *copy, 
     for (dtdb_patience patience = {0};;) {
         uint32_t number = dtdb_tile_find(plane, id.x, id.y);
         if (number == DTDB_ABSENT) {
-            for (size_t i = 0; i < DTDB_STORED_POSTS; i++)
-                copy->words[i] = plane->blank;
+            dtdb_words_blank(plane, copy->words, DTDB_STORED_POSTS);
             return DT_OK;
         }
         if (number != DTDB_ASTRAY) {
@@ -65,8 +64,7 @@ void dtdb_tile_words(const dtdb *db, dtdb_tile_id id, uint32_t words[DTDB_TILE_P
     const dtdb_plane *plane = &db->planes[id.layer];
     uint32_t number = dtdb_tile_find(plane, id.x, id.y);
     if (number == DTDB_ABSENT) {
-        for (size_t i = 0; i < DTDB_TILE_POSTS; i++)
-            words[i] = plane->blank;
+        dtdb_words_blank(plane, words, DTDB_TILE_POSTS);
         return;
     }
     /* No one else writes, so this is no race. */

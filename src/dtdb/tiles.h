@@ -5,6 +5,8 @@
 #include "dtdb/database.h"
 #include "util/hash.h"
 
+#include <string.h>
+
 /* What a search gives in place of a tile's number. */
 #define DTDB_ABSENT 0
 #define DTDB_ASTRAY UINT32_MAX /* the chain changed underfoot; search again */
@@ -112,6 +114,12 @@ static inline void dtdb_tile_cell(const dtdb_plane *plane, uint32_t number, uint
 
 /* The same, checked. */
 dt_status dtdb_cell_read(const dtdb_plane *plane, uint32_t column, uint32_t row, uint32_t cell[4]);
+
+/* The four bytes of a blank word are alike. */
+static inline void dtdb_words_blank(const dtdb_plane *plane, uint32_t *words, size_t count)
+{
+    memset(words, (int)(plane->blank & 0xFF), count * sizeof *words);
+}
 
 /* A private copy of a tile at one moment. An absent tile is blank. */
 typedef struct dtdb_tile_copy {

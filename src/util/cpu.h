@@ -11,6 +11,8 @@
 
 #if defined(__x86_64__) && !defined(DT_PORTABLE)
 
+#define DT_AVX2 1
+
 /* Call a function that is marked so only if dt_cpu_has_avx2(). */
 #define DT_FOR_AVX2 __attribute__((target("avx2,bmi,bmi2")))
 
@@ -21,6 +23,7 @@ static inline bool dt_cpu_has_avx2(void)
 
 #else
 
+#define DT_AVX2 0
 #define DT_FOR_AVX2
 
 static inline bool dt_cpu_has_avx2(void)

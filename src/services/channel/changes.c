@@ -7,14 +7,19 @@ dt_rect dt_edit_area(const dtdb *db, const dtdb_tile_edit *tile)
     const dtdb_spec *spec = dtdb_describe(db);
     const dtdb_layer *layer = &spec->layers[tile->id.layer];
     uint32_t idle = layer->merge == DTDB_ADDITIVE ? 0 : DTDB_UNTOUCHED;
-    unsigned columns = 0, rows = 0;
+    uint32_t in_column[DTDB_TILE_SIDE] = {0}, columns = 0, rows = 0;
     for (unsigned row = 0; row < DTDB_TILE_SIDE; row++) {
-        unsigned touched = 0;
-        for (unsigned column = 0; column < DTDB_TILE_SIDE; column++)
-            touched |= (unsigned)(tile->words[row * DTDB_TILE_SIDE + column] != idle) << column;
-        columns |= touched;
-        rows |= (unsigned)(touched != 0) << row;
+        const uint32_t *words = &tile->words[(size_t)row * DTDB_TILE_SIDE];
+        uint32_t in_row = 0;
+#pragma GCC unroll 4
+        for (size_t column = 0; column < DTDB_TILE_SIDE; column++) {
+            in_column[column] |= words[column] ^ idle;
+            in_row |= words[column] ^ idle;
+        }
+        rows |= (uint32_t)(in_row != 0) << row;
     }
+    for (unsigned column = 0; column < DTDB_TILE_SIDE; column++)
+        columns |= (uint32_t)(in_column[column] != 0) << column;
     if (rows == 0)
         return DT_NO_RECT;
     int west = __builtin_ctz(columns), south = __builtin_ctz(rows);

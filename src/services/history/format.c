@@ -208,11 +208,11 @@ bool dt_piece_next(dt_reader *pieces, dt_piece *piece)
     uint32_t group = dt_load_be32(head + 1);
     uint64_t place = dt_load_be64(head + 5);
     size_t size = dt_load_be16(head + 13);
-    *piece = (dt_piece){head[0],
-                        {group, (uint32_t)place, (uint32_t)(place >> 32)},
-                        group,
-                        place,
-                        dt_reader_over(dt_get(pieces, size), size)};
+    piece->form = head[0];
+    piece->tile = (dtdb_tile_id){group, (uint32_t)place, (uint32_t)(place >> 32)};
+    piece->record_kind = group;
+    piece->record_key = place;
+    piece->body = (dt_reader){dt_get(pieces, size), size};
     if (piece->form != DT_PIECE_RECORD)
         pieces->failed |= piece->form > DT_PIECE_RECORD || group >= DTDB_MAX_LAYERS ||
                           (piece->tile.x | piece->tile.y) >> TILE_BITS;

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 /* Tiles or records to a commit: what stays in the cache, and fits an update to a service. */
-#define PART 512
+#define PART (512 - DT_MOST_EXPECTED)
 
 /* libdtdb's limit on max_tiles and max_records. */
 #define MOST_ROOM (UINT32_C(1) << 28)
