@@ -75,7 +75,7 @@ TEST(fractal_refines_a_terrain_or_makes_one_and_repeats_itself_for_a_seed)
     CHECK(made->columns == 151 && made->rows == 101 && made->placement.origin.lat == 36);
     CHECK_NEAR(dtdb_raster_statistics(made).mean, 500, 20);
     RUN_FAILS(2, "such as 1000x500", "dtdb fractal no.tif --size 300");
-    RUN_FAILS(1, "past the limit", "dtdb fractal no.tif --size 1e15x1e15 --spacing 1");
+    RUN_FAILS(1, "past the limit", "dtdb fractal no.tif --size 2e7x2e7 --spacing 1e-3");
 }
 
 TEST(burn_puts_each_features_value_into_a_new_layer)
