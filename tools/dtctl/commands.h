@@ -1,4 +1,5 @@
-/* dtctl's commands. Each takes its own name as argv[0], and returns the exit status. */
+/* dtctl's commands. Each takes its own name as argv[0], and returns the exit status. Each is in the
+ * file of its name, but that reset and restore are with save. */
 #ifndef DTCTL_COMMANDS_H
 #define DTCTL_COMMANDS_H
 

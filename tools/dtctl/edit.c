@@ -1,6 +1,6 @@
 /* dtctl edit. */
 #include "commands.h"
-#include "site.h"
+#include "site_layer.h"
 
 #include "util/raster_options.h"
 #include "util/rect.h"
@@ -88,7 +88,7 @@ int command_edit(int argc, char **argv)
         {"set", .argument = "V", .help = "make each this; for soil, a class such as CL",
          .text = &set},
         {"revert", .help = "take each back to the base", .flag = &revert},
-        {"layer", .argument = "NAME", .help = "such as soil (elevation)", .text = &e.layer_name},
+        LAYER_OPTION(&e.layer_name, "elevation"),
         {0},
     };
     const dt_usage usage = {"dtctl edit",

@@ -2,7 +2,7 @@
 #include "export.h"
 
 #include "commands.h"
-#include "site.h"
+#include "site_layer.h"
 
 #include "util/raster_options.h"
 #include "util/rect.h"
@@ -90,8 +90,7 @@ int command_export(int argc, char **argv)
     export_request request = {0};
     bool change = false;
     const dt_field options[] = {
-        {"layer", .argument = "NAME", .help = "such as soil (elevation)",
-         .text = &request.layer_name},
+        LAYER_OPTION(&request.layer_name, "elevation"),
         {"rect", .argument = "X0,Y0,X1,Y1", .help = "this part alone", .parse = dt_parse_rect,
          .context = &request.sampling.rect},
         {"spacing", .argument = "M",

@@ -3,7 +3,7 @@
 #include "export.h"
 
 #include "areas.h"
-#include "site.h"
+#include "site_layer.h"
 
 #include "util/file.h"
 #include "util/log.h"

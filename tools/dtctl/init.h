@@ -54,6 +54,9 @@ typedef struct plan {
     dt_buffer written; /* the paths made so far, each with its terminator, to undo a failure */
 } plan;
 
+/* Fills in the plan, over its defaults. A wrong call ends the program. */
+void init_read_options(plan *p, int argc, char **argv);
+
 /* The path of a new file within the site, noted in `written`. Refuses one that exists. */
 dt_status init_claim(plan *p, const char *name, char path[DT_PATH_BYTES], dt_error *error);
 

@@ -1,29 +1,17 @@
-/* dtctl query, sight and digest: the commands that read the ground and print. */
+/* dtctl query. */
 #include "commands.h"
-#include "site.h"
+#include "site_layer.h"
 
-#include "util/rect.h"
 #include "util/text.h"
 
 #include <dt/solid.h>
 
 #include <inttypes.h>
+#include <math.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define MAX_LINE_BYTES 512
-
-#define LAYER_OPTION(name, default_text)                                                           \
-    {                                                                                              \
-        "layer", .argument = "NAME", .text = (name), .help = "such as soil (" default_text ")"     \
-    }
-
-static void warn_outside(const dtdb *ground, dt_point point)
-{
-    char extent[RECT_TEXT_BYTES];
-    dt_log("warning: %.10g, %.10g is outside the terrain (%s), where the ground reads 0", point.x,
-           point.y, format_rect(extent, dtdb_describe(ground)->extent));
-}
 
 static dt_status print_point(const site_layer *layer, dt_point point, uint64_t *outside,
                              dt_error *error)
@@ -38,7 +26,7 @@ static dt_status print_point(const site_layer *layer, dt_point point, uint64_t *
     if (status != DT_OK && status != DT_OUTSIDE)
         return dt_fail_to_read(error, status, "the ground");
     if (status == DT_OUTSIDE && ++*outside == 1)
-        warn_outside(layer->ground, point);
+        site_layer_warn_outside(layer, point);
     char number[DT_NUMBER_BYTES];
     puts(layer->soils && status == DT_OK ? dt_soils_get(layer->soils, value)->name
                                          : dt_format_float(number, value));
@@ -132,86 +120,6 @@ int command_query(int argc, char **argv)
     if (status == DT_OK)
         status = operands == 1 ? print_each_line(&layer, &outside, &error)
                                : print_point(&layer, at, &outside, &error);
-    site_layer_close(&layer);
-    return exit_status(status, &error);
-}
-
-static const char *blocker_of(const dtdb *ground, uint64_t key)
-{
-    dt_holed_solid blocker;
-    if (dt_solid_get(ground, key, &blocker) != DT_OK)
-        return "";
-    return blocker.solid.use == DT_SOLID_WALL ? ", by a wall" : ", by a bridge";
-}
-
-static dt_status print_sight(const dtdb *ground, const dtdb_sight_line *line, dt_error *error)
-{
-    dtdb_sight_result result;
-    dt_status status = dtdb_sight(ground, line, &result, error);
-    if (status == DT_OUTSIDE)
-        warn_outside(ground, dt_rect_holds(dtdb_describe(ground)->extent, line->from) ? line->to
-                                                                                      : line->from);
-    else
-        DT_TRY(status);
-    if (result.blocked)
-        printf("blocked at %.3f %.3f %.3f, %.3f m along%s\n", result.at.x, result.at.y, result.z,
-               result.distance_m, blocker_of(ground, result.solid));
-    else
-        puts("clear");
-    return DT_OK;
-}
-
-int command_sight(int argc, char **argv)
-{
-    dt_when time = {0};
-    const dt_field options[] = {DT_TIME_OPTION(&time), {0}};
-    const dt_usage usage = {
-        "dtctl sight",
-        "DIR X,Y,H X,Y,H",
-        "Prints \"clear\", or \"blocked\" and where. H is the height above ground.",
-        .options = options,
-        .min_operands = 3,
-        .max_operands = 3};
-    dt_options_parse(&usage, argc, argv);
-    double ends[2][3];
-    for (int i = 0; i < 2; i++)
-        if (!dt_parse_reals(argv[1 + i], ends[i], 3))
-            dt_options_refuse(&usage, "\"%s\" is not X,Y,H", argv[1 + i]);
-    const dtdb_sight_line line = {
-        {ends[0][0], ends[0][1]}, {ends[1][0], ends[1][1]}, ends[0][2], ends[1][2]};
-
-    site_layer layer;
-    dt_error error;
-    dt_status status = site_layer_open_at(argv[0], NULL, time, &layer, &error);
-    if (status == DT_OK)
-        status = print_sight(layer.ground, &line, &error);
-    site_layer_close(&layer);
-    return exit_status(status, &error);
-}
-
-int command_digest(int argc, char **argv)
-{
-    const char *name = NULL;
-    dt_when time = {0};
-    const dt_field options[] = {
-        LAYER_OPTION(&name, "the records, and all that do not fade"), DT_TIME_OPTION(&time), {0}};
-    const dt_usage usage = {"dtctl digest",
-                            "DIR",
-                            "Prints a hash of the ground, which is equal on sites that agree.",
-                            NULL,
-                            options,
-                            1,
-                            1};
-    dt_options_parse(&usage, argc, argv);
-
-    site_layer layer;
-    dt_error error;
-    uint64_t digest;
-    dt_status status = site_layer_open_at(argv[0], name, time, &layer, &error);
-    if (status == DT_OK)
-        status = dtdb_digest(layer.ground, name ? layer.id : DTDB_WHOLE_GROUND, &digest, &error);
-    if (status == DT_OK)
-        printf("%016" PRIx64 "\n", digest);
     site_layer_close(&layer);
     return exit_status(status, &error);
 }

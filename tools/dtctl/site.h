@@ -4,7 +4,6 @@
 
 #include "util/json_reader.h"
 #include "util/options.h"
-#include "util/when.h"
 
 #include <dt/entity.h>
 #include <dt/fluid.h>
@@ -20,6 +19,9 @@ dt_status site_check_own(const char *site, dt_error *error);
 /* Whether it has an fserv.cfg. */
 bool site_has_water(const char *site);
 
+/* Stops its supervisor and its programs, and returns once their processes are gone. */
+dt_status site_take_down(const char *site, dt_error *error);
+
 /* Each waits a while for a service that the supervisor is starting again. */
 dt_status site_terrain(const char *site, dt_terrain **terrain, dt_error *error);
 dt_status site_fluid(const char *site, dt_terrain **fluid, dt_error *error);
@@ -33,28 +35,6 @@ typedef struct report {
 
 dt_status report_ask(dt_client *client, report *answer, dt_error *error);
 void report_free(report *answer);
-
-/* A layer of a site's ground, as a user names it and reads it. */
-typedef struct site_layer {
-    dt_terrain *terrain; /* the service that has it; or else */
-    dt_history *history;
-    dt_past *past;
-    const dtdb *ground;
-    dtdb_layer_id id;
-    dt_soils *soils; /* NULL unless it is the soil layer */
-    bool standing;   /* the elevation is to be read with the bridges on it */
-} site_layer;
-
-/* Whether the name, which may be NULL, is one of the Fluid Service's layers. */
-bool site_layer_is_water(const char *name);
-
-/* With a NULL name, the elevation. Close it whatever this returns. */
-dt_status site_layer_open(const char *site, const char *name, site_layer *layer, dt_error *error);
-
-/* The same, as it was at a time, if that is set. Then the site need not be running. */
-dt_status site_layer_open_at(const char *site, const char *name, dt_when time, site_layer *layer,
-                             dt_error *error);
-void site_layer_close(site_layer *layer);
 
 /* The built-in classes, with the changes in the site's own table if it has one. */
 dt_status site_soils(const char *site, dt_soils **soils, dt_error *error);

@@ -1,40 +1,24 @@
-/* PDUs, from the network and to it. */
+/* PDUs from the network: checking, counting and dispatching them. */
 #include "services/entity/server.h"
 
 #include "util/log.h"
 
-enum warning {
-    DEGREES = 1,
-    UNSET = 2,
-    LOCAL_COORDINATES = 4,
-    NO_ROOM = 8,
-    SAME_ID = 16,
-    NOT_SENT = 32
-};
-
-static bool first_time(dt_entity_server *server, enum warning warning)
-{
-    bool first = !(server->said & warning);
-    server->said |= warning;
-    return first;
-}
-
 static void note_underground(dt_entity_server *server, dt_vector p, dt_dis_id id,
                              dt_pdu_origin origin)
 {
-    enum warning warning = LOCAL_COORDINATES;
+    dt_entity_warning warning = DT_WARNED_LOCAL_COORDINATES;
     const char *cause = "it may be sending map or local coordinates";
     if (p.x == 0 && p.y == 0 && p.z == 0) {
-        warning = UNSET;
+        warning = DT_WARNED_UNSET;
         cause = "it has probably left the position unset";
     } else if (fabs(p.x) <= 360 && fabs(p.y) <= 360) {
-        warning = DEGREES;
+        warning = DT_WARNED_DEGREES;
         cause = "it is probably sending degrees of latitude and longitude";
     }
     server->counts.astray++;
     server->counts.astray_cause = cause;
     char who[DT_DIS_TEXT_BYTES], from[DT_ADDRESS_BYTES];
-    if (first_time(server, warning))
+    if (dt_entity_first_warning(server, warning))
         dt_log(
             "%s at %s gives the position (%g, %g, %g), deep inside the Earth: %s, where DIS wants "
             "geocentric metres",
@@ -57,10 +41,10 @@ static void take_state(dt_entity_server *server, dt_pdu pdu, dt_pdu_origin origi
     dt_hearing hearing = dt_ghosts_hear(&server->ghosts, pdu, server->now.exercise);
     server->counts.hearings[hearing]++;
     char who[DT_DIS_TEXT_BYTES], from[DT_ADDRESS_BYTES];
-    if (hearing == DT_HEARD_NO_ROOM && first_time(server, NO_ROOM))
+    if (hearing == DT_HEARD_NO_ROOM && dt_entity_first_warning(server, DT_WARNED_NO_ROOM))
         dt_log("there are %zu entities, so new ones are ignored; raise maxEntities",
                server->ghosts.count);
-    if (hearing == DT_HEARD_OURS && first_time(server, SAME_ID))
+    if (hearing == DT_HEARD_OURS && dt_entity_first_warning(server, DT_WARNED_SAME_ID))
         dt_log("%s sends entity %s, which is one of ours; give this site a siteId and "
                "applicationId of its own",
                dt_address_format(from, origin.address),
@@ -69,60 +53,6 @@ static void take_state(dt_entity_server *server, dt_pdu pdu, dt_pdu_origin origi
         server->expire_ns = server->now.real_ns;
         dt_service_tick_by(server->service, server->expire_ns);
     }
-}
-
-void dt_entity_obey(dt_entity_server *server)
-{
-    int64_t now_ns = server->now.real_ns, clock = server->board->clock;
-    if (now_ns < server->order.at_ns)
-        return;
-    server->order.at_ns = DT_NEVER;
-    if (server->order.freeze == server->now.exercise.frozen)
-        return;
-    /* The clock is read anew, so that no client has seen a later time than the one that stands. */
-    now_ns = dt_clock_ns();
-    server->board->clock = server->order.freeze ? ~(now_ns - clock) : now_ns - ~clock;
-    dt_entity_set_time(server, now_ns);
-    dt_log(server->order.freeze ? "the exercise is frozen" : "the exercise has resumed");
-    dt_entity_announce(server, server->order.freeze ? DT_EVENT_FREEZE : DT_EVENT_RESUME, NULL, 0,
-                       (dt_pdu_origin){0});
-    dt_owners_resend(&server->owners);
-    dt_service_tick_by(server->service, now_ns);
-}
-
-static bool includes(uint16_t addressed, uint16_t ours)
-{
-    return addressed == ours || addressed == 0 || addressed == UINT16_MAX;
-}
-
-/* An order names the real time at which it takes effect. Many senders put in 0, or a clock of their
- * own, so one that is not for the next few minutes is for now. */
-static int64_t delay_of_order(dt_pdu pdu)
-{
-    double hours =
-        dt_load_be32(pdu.bytes + DT_AT_WHEN) + 0x1p-32 * dt_load_be32(pdu.bytes + DT_AT_WHEN + 4);
-    double delay_ns = hours * 3600e9 - (double)dt_clock_wall_ns();
-    return delay_ns > 0 && delay_ns < 600e9 ? (int64_t)delay_ns : 0;
-}
-
-static void take_order(dt_entity_server *server, dt_pdu pdu, bool freeze)
-{
-    dt_dis_id to = dt_load_id(pdu.bytes + DT_AT_RECEIVER);
-    if (!includes(to.site, server->exercise.site) ||
-        !includes(to.application, server->exercise.application) || !includes(to.number, 0))
-        return;
-    server->order.at_ns = server->now.real_ns + delay_of_order(pdu);
-    server->order.freeze = freeze;
-    dt_entity_obey(server);
-    dt_service_tick_by(server->service, server->order.at_ns);
-}
-
-static void announce_raw(dt_entity_server *server, dt_pdu pdu, dt_pdu_origin origin)
-{
-    if (server->subscribed & (DT_EVENT_PDU | DT_EVENT_OTHER_PDU))
-        dt_entity_announce(
-            server, dt_pdu_type_is_read(pdu.bytes[DT_AT_TYPE]) ? DT_EVENT_PDU : DT_EVENT_OTHER_PDU,
-            pdu.bytes, pdu.size, origin);
 }
 
 void dt_entity_take(dt_entity_server *server, dt_pdu pdu, dt_pdu_origin origin)
@@ -146,16 +76,16 @@ void dt_entity_take(dt_entity_server *server, dt_pdu pdu, dt_pdu_origin origin)
         break;
     case DT_PDU_FREEZE:
     case DT_PDU_FREEZE_RELIABLY:
-        take_order(server, pdu, true);
+        dt_entity_take_order(server, pdu, true);
         break;
     case DT_PDU_RESUME:
     case DT_PDU_RESUME_RELIABLY:
-        take_order(server, pdu, false);
+        dt_entity_take_order(server, pdu, false);
         break;
     default:
         break;
     }
-    announce_raw(server, pdu, origin);
+    dt_entity_announce_pdu(server, pdu, origin);
 }
 
 static void note_malformed(dt_entity_counts *counts, dt_address from)
@@ -234,27 +164,4 @@ void dt_entity_readable(void *state, int fd, int64_t now_ns)
         if (count < DT_ENTITY_BATCH)
             break;
     }
-}
-
-dt_status dt_entity_send(dt_entity_server *server, uint8_t *pdu, size_t size, dt_error *error)
-{
-    pdu[DT_AT_EXERCISE] = server->exercise.number;
-    dt_store_be32(pdu + DT_AT_STAMP, dt_timestamp(server->now.real_ns));
-    dt_status status = dt_udp_send_by(&server->network.out, server->network.to, pdu, size,
-                                      server->now.real_ns + 50 * DT_MS, error);
-    server->counts.sent += status == DT_OK;
-    server->counts.not_sent += status != DT_OK;
-    return status;
-}
-
-bool dt_entity_send_state(void *state, uint8_t *pdu, size_t size)
-{
-    dt_entity_server *server = state;
-    dt_error error;
-    bool sent = dt_entity_send(server, pdu, size, &error) == DT_OK;
-    if (sent)
-        announce_raw(server, (dt_pdu){pdu, size}, (dt_pdu_origin){server->network.out.local, NULL});
-    else if (first_time(server, NOT_SENT))
-        dt_log("%s", error.message);
-    return sent;
 }

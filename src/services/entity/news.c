@@ -90,3 +90,11 @@ int64_t dt_entity_tell_losses(dt_entity_server *server)
     }
     return again_ns;
 }
+
+void dt_entity_announce_pdu(dt_entity_server *server, dt_pdu pdu, dt_pdu_origin origin)
+{
+    if (server->subscribed & (DT_EVENT_PDU | DT_EVENT_OTHER_PDU))
+        dt_entity_announce(
+            server, dt_pdu_type_is_read(pdu.bytes[DT_AT_TYPE]) ? DT_EVENT_PDU : DT_EVENT_OTHER_PDU,
+            pdu.bytes, pdu.size, origin);
+}

@@ -1,6 +1,4 @@
-/* entityServ's state, and its handlers. Each file does one job:
- * server.c settings, start and stop; hearing.c PDUs; requests.c clients; news.c events; status.c.
- */
+/* entityServ's state, and its handlers. main.c has its settings, its start and its stop. */
 #ifndef DT_ENTITY_SERVER_H
 #define DT_ENTITY_SERVER_H
 
@@ -34,6 +32,16 @@ typedef struct dt_entity_counts {
     const char *astray_cause; /* the latest */
 } dt_entity_counts;
 
+/* The warnings that are given only once. */
+typedef enum dt_entity_warning {
+    DT_WARNED_DEGREES = 1,
+    DT_WARNED_UNSET = 2,
+    DT_WARNED_LOCAL_COORDINATES = 4,
+    DT_WARNED_NO_ROOM = 8,
+    DT_WARNED_SAME_ID = 16,
+    DT_WARNED_NOT_SENT = 32
+} dt_entity_warning;
+
 typedef struct dt_entity_server {
     dt_service *service;
     dt_entity_board *board;
@@ -61,7 +69,7 @@ typedef struct dt_entity_server {
 
     dt_survey survey;
     dt_entity_counts counts;
-    uint32_t said; /* a bit for each warning that is given only once */
+    uint32_t warned; /* of dt_entity_warning */
 } dt_entity_server;
 
 static inline void dt_entity_set_time(dt_entity_server *server, int64_t now_ns)
@@ -74,9 +82,21 @@ static inline void dt_entity_set_time(dt_entity_server *server, int64_t now_ns)
 /* Runs it, as dt_service_main does. */
 int dt_entity_main(int argc, char **argv);
 
+static inline bool dt_entity_first_warning(dt_entity_server *server, dt_entity_warning warning)
+{
+    bool first = !(server->warned & warning);
+    server->warned |= warning;
+    return first;
+}
+
 /* ---- hearing.c ---- */
 
 void dt_entity_readable(void *state, int fd, int64_t now_ns);
+
+/* Acts on a good PDU of our exercise. */
+void dt_entity_take(dt_entity_server *server, dt_pdu pdu, dt_pdu_origin origin);
+
+/* ---- sending.c ---- */
 
 /* Fills in a PDU's exercise and timestamp, and sends it. */
 dt_status dt_entity_send(dt_entity_server *server, uint8_t *pdu, size_t size, dt_error *error);
@@ -84,8 +104,10 @@ dt_status dt_entity_send(dt_entity_server *server, uint8_t *pdu, size_t size, dt
 /* dt_owners's `send`. */
 bool dt_entity_send_state(void *state, uint8_t *pdu, size_t size);
 
-/* Acts on a good PDU of our exercise. */
-void dt_entity_take(dt_entity_server *server, dt_pdu pdu, dt_pdu_origin origin);
+/* ---- freeze.c ---- */
+
+/* Takes a good Stop/Freeze or Start/Resume PDU, which may be for another site or for later. */
+void dt_entity_take_order(dt_entity_server *server, dt_pdu pdu, bool freeze);
 
 /* Freezes or resumes, if an order's time has come. */
 void dt_entity_obey(dt_entity_server *server);
@@ -99,6 +121,9 @@ void dt_entity_logged_off(void *state, dt_session *session);
 
 void dt_entity_announce(dt_entity_server *server, dt_event_kind kind, const void *body, size_t size,
                         dt_pdu_origin origin);
+
+/* To those who asked for PDUs as they are. */
+void dt_entity_announce_pdu(dt_entity_server *server, dt_pdu pdu, dt_pdu_origin origin);
 
 /* dt_ghosts's `notice`. */
 void dt_entity_notice(void *state, dt_event_kind came_or_went, const dt_presence *entity);
