@@ -8,7 +8,7 @@ compile() {
     "$CC" -std=c11 -D_XOPEN_SOURCE=700 -O1 -I"$DT_SOURCE/include" -I"$DT_SOURCE/src" \
         -I"$DT_SOURCE/tests" "$@"
 }
-compile -c "$DT_SOURCE"/tests/sim/{storm,world,flat,fake_disk}.c \
+compile -c "$DT_SOURCE"/tests/sim/{replica_storm,world,flat,fake_disk}.c \
     "$DT_SOURCE"/tests/support/{check,runner,shell}.c
 
 # storms [FILE.c]

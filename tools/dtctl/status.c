@@ -82,7 +82,8 @@ static void add_unsupervised(roster *programs, const dt_json *answer)
     }
 }
 
-bool survey_is_running(const survey *s)
+/* Whether any process of the site runs, whoever started it. */
+static bool survey_is_running(const survey *s)
 {
     bool running = s->supervisor != 0;
     for (size_t i = 0; i < s->programs.count; i++)

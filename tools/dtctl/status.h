@@ -30,9 +30,6 @@ void survey_judge(survey *s);
 
 void survey_print(const survey *s);
 
-/* Whether any process of the site runs, whoever started it. */
-bool survey_is_running(const survey *s);
-
 static inline double number_in(const dt_json *object, const char *name)
 {
     return dt_json_number(dt_json_member(object, name), 0);

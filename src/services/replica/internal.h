@@ -202,7 +202,6 @@ void dt_horizon_tick(dt_replica *replica);
 dt_status dt_peers_open(dt_replica *replica, dt_error *error);
 
 bool dt_address_is_linked(const dt_replica *replica, dt_address address);
-dt_peer *dt_peer_at(const dt_replica *replica, dt_address address);
 
 /* The peer at a linked address, added if it is new; NULL if there are too many. */
 dt_peer *dt_peer_meet(dt_replica *replica, dt_address address);

@@ -75,13 +75,7 @@ static size_t broadcast_link_of(const dt_replica *replica, dt_address address)
     return i;
 }
 
-bool dt_address_is_linked(const dt_replica *replica, dt_address address)
-{
-    return dt_peer_at(replica, address) ||
-           broadcast_link_of(replica, address) < replica->options.link_count;
-}
-
-dt_peer *dt_peer_at(const dt_replica *replica, dt_address address)
+static dt_peer *peer_at(const dt_replica *replica, dt_address address)
 {
     for (size_t i = 0; i < replica->peer_count; i++)
         if (dt_address_equal(replica->peers[i]->address, address))
@@ -89,9 +83,15 @@ dt_peer *dt_peer_at(const dt_replica *replica, dt_address address)
     return NULL;
 }
 
+bool dt_address_is_linked(const dt_replica *replica, dt_address address)
+{
+    return peer_at(replica, address) ||
+           broadcast_link_of(replica, address) < replica->options.link_count;
+}
+
 dt_peer *dt_peer_meet(dt_replica *replica, dt_address address)
 {
-    dt_peer *peer = dt_peer_at(replica, address);
+    dt_peer *peer = peer_at(replica, address);
     return peer ? peer : add_peer(replica, address, broadcast_link_of(replica, address));
 }
 
@@ -99,7 +99,7 @@ dt_peer *dt_upstream(const dt_replica *replica)
 {
     if (!dt_replica_forwards(replica))
         return NULL;
-    return dt_peer_at(replica, replica->options.links[replica->options.up_link].address);
+    return peer_at(replica, replica->options.links[replica->options.up_link].address);
 }
 
 bool dt_peer_is_live(const dt_replica *replica, const dt_peer *peer)
