@@ -134,6 +134,22 @@ TEST(two_sites_run_side_by_side_and_a_second_daemon_is_refused_by_name)
     CHECK_NEAR(site_query("b", "elevation", 5, 5), 2, 0);
 }
 
+TEST(the_log_of_a_running_program_does_not_grow_without_bound)
+{
+    site_up("s", "--flat 100x100");
+    pid_t before = site_pid("s", "craterDTR");
+    RUN("truncate -s 40M s/log/supervisor.log && echo last words >>s/log/supervisor.log");
+    RUN("truncate -s 17M s/log/craterDTR.log");
+    EVENTUALLY(10,
+               file_exists("s/log/supervisor.log.old") && file_exists("s/log/craterDTR.log.old"));
+    CHECK_EQ(site_pid("s", "craterDTR"), before);
+    RUN("dtctl down s");
+    CHECK_CONTAINS(read_text("s/log/supervisor.log"), "stopped the site");
+    RUN("test $(cat s/log/*.log | wc -c) -lt 10000");
+    RUN("test $(wc -c <s/log/supervisor.log.old) -lt 20000000");
+    RUN("grep -qa 'last words' s/log/supervisor.log*");
+}
+
 TEST(a_running_site_can_be_moved)
 {
     site_up("s", "--flat 100x100");

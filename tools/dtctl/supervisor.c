@@ -69,14 +69,32 @@ static void sleep_until(int64_t deadline_ns)
     pselect(0, NULL, NULL, NULL, &left, &none);
 }
 
-static dt_status write_to_log(const char *name, dt_error *error)
+/* A long log moves to NAME.log.old. It is copied and emptied, not renamed, because its program has
+ * it open; so a line written between the last read and the emptying is lost. */
+static void trim_log(const char *name)
 {
     char path[PROGRAM_NAME_BYTES + 16], older[sizeof path + 8];
     snprintf(path, sizeof path, "log/%s.log", name);
     snprintf(older, sizeof older, "%s.old", path);
     struct stat found;
-    if (stat(path, &found) == 0 && found.st_size > MAX_LOG_BYTES)
-        rename(path, older);
+    if (stat(path, &found) != 0 || found.st_size <= MAX_LOG_BYTES)
+        return;
+    size_t room = MAX_LOG_BYTES + MAX_LOG_BYTES / 8, size = 0; /* and what comes meanwhile */
+    char *text = malloc(room);
+    FILE *log = fopen(path, "r");
+    if (text && log && fseeko(log, -MAX_LOG_BYTES, SEEK_END) == 0)
+        size = fread(text, 1, room, log);
+    if (truncate(path, 0) == 0 && size > 0)
+        dt_file_write(older, text, size, NULL); /* on a full disk, the room matters more */
+    if (log)
+        fclose(log);
+    free(text);
+}
+
+static dt_status write_to_log(const char *name, dt_error *error)
+{
+    char path[PROGRAM_NAME_BYTES + 16];
+    snprintf(path, sizeof path, "log/%s.log", name);
     DT_TRY(dt_folder_make("log", error));
     int log = open(path, O_WRONLY | O_CREAT | O_APPEND, 0666);
     if (log < 0)
@@ -163,12 +181,14 @@ static child *child_named(family *ours, const char *name)
     return place;
 }
 
-/* Starts what is due, and returns when to look again. */
+/* Starts what is due, keeps the logs short, and returns when to look again. */
 static int64_t tend(family *ours)
 {
     int64_t next_ns = dt_clock_ns() + FOLDER_LOOK_NS;
+    trim_log(SUPERVISOR);
     roster all = roster_read(".");
     for (const roster_entry *entry = all.entries; entry < all.entries + all.count; entry++) {
+        trim_log(entry->name);
         child *c = entry->wanted ? child_named(ours, entry->name) : NULL;
         if (!c || c->pid)
             continue;
@@ -208,8 +228,7 @@ static int stop_site(const family *ours)
     return 0;
 }
 
-/* Once the site's folder has been removed, no `dtctl down` could reach it; so it stops by itself.
- */
+/* No `dtctl down` could reach a site whose folder has been removed, so it stops by itself. */
 static int supervise(void)
 {
     family ours = {0};
