@@ -39,9 +39,7 @@ test_daemon daemon_configure(const char *folder, const char *settings, ...)
                "attribute_key 1\nattribute_name soil\nconstant 0\nsurface_rep bitmap\n"
                "attribute_key 2\nattribute_name loose\nconstant 0\n"
                "attribute_key 3\nattribute_name temperature\nconstant 0\nmerge latest\nfades 1\n");
-    /* A daemon that has just been killed may hold its key for a moment more. */
-    afterwards("for i in 1 2 3; do terrainServ --clean %s/tserv.cfg && break; sleep 1; done",
-               folder);
+    clean_afterwards("terrainServ", in_folder(folder, "tserv.cfg"));
     return d;
 }
 

@@ -5,12 +5,6 @@
 #include <poll.h>
 #include <stdlib.h>
 
-void clean_afterwards(const char *program, const char *config)
-{
-    /* It has been sent SIGKILL by then, but may hold its key a moment longer. */
-    afterwards("for i in 1 2 3 4 5; do %s --clean %s && break; sleep 1; done", program, config);
-}
-
 exercise *exercise_prepare(const char *settings)
 {
     static exercise e;

@@ -18,9 +18,6 @@ typedef struct exercise {
     dt_entities *entities; /* the test's own log-on, in the terrain's frame */
 } exercise;
 
-/* Has a daemon's IPC objects removed after the test. */
-void clean_afterwards(const char *program, const char *config);
-
 /* Writes eserv.cfg with these further lines, and opens the mouth. Nothing is started. */
 exercise *exercise_prepare(const char *settings);
 

@@ -103,6 +103,12 @@ void afterwards(const char *format, ...)
     fclose(script);
 }
 
+void clean_afterwards(const char *program, const char *config)
+{
+    /* It has been sent SIGKILL by then, but may hold its key a moment longer. */
+    afterwards("for i in 1 2 3 4 5; do %s --clean %s && break; sleep 1; done", program, config);
+}
+
 void write_text(const char *path, const char *format, ...)
 {
     FILE *file = fopen(path, "w");

@@ -34,6 +34,9 @@ int stop(pid_t pid, int signal_number);
  * that it spawned have been killed. */
 void afterwards(const char *format, ...) DT_PRINTF(1, 2);
 
+/* Has a daemon's IPC objects removed afterwards. */
+void clean_afterwards(const char *program, const char *config);
+
 void write_text(const char *path, const char *format, ...) DT_PRINTF(2, 3);
 
 /* The file's text. It lasts until the next call. */

@@ -34,8 +34,8 @@ static const struct format {
     {".png", write_png, describe_png},
     {".r16", dtdb_write_raw_heights, dtdb_describe_raw_heights},
     {".raw", dtdb_write_raw_heights, dtdb_describe_raw_heights},
-    {".glb", dtdb_write_glb, false},
-    {".gltf", dtdb_write_gltf, false},
+    {".glb", dtdb_write_glb, NULL},
+    {".gltf", dtdb_write_gltf, NULL},
     {".obj", dtdb_write_obj, dtdb_sidecar_write_prj},
 };
 

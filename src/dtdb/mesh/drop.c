@@ -19,7 +19,7 @@ static dt_status find_bounds(const dtdb_mesh *mesh, dt_rect *bounds, dt_error *e
     *bounds = DT_NO_RECT;
     for (size_t i = 0; i < mesh->triangle_count; i++)
         for (int k = 0; k < 3; k++) {
-            dtdb_vertex v = mesh->vertices[mesh->triangles[i][k]];
+            dt_vector v = mesh->vertices[mesh->triangles[i][k]];
             if (!(fabs(v.x) + fabs(v.y) + fabs(v.z) < FARTHEST_M))
                 return dt_fail(error, DT_DAMAGED, "a vertex lies at %g, %g, %g", v.x, v.y, v.z);
             *bounds = dt_rect_union(*bounds, (dt_rect){v.x, v.y, v.x, v.y});
@@ -40,8 +40,8 @@ static double typical_edge(const dtdb_mesh *mesh, double otherwise)
     for (size_t i = 0; i < mesh->triangle_count; i += step) {
         double shortest = INFINITY;
         for (int k = 0; k < 3; k++) {
-            dtdb_vertex a = mesh->vertices[mesh->triangles[i][k]];
-            dtdb_vertex b = mesh->vertices[mesh->triangles[i][(k + 1) % 3]];
+            dt_vector a = mesh->vertices[mesh->triangles[i][k]];
+            dt_vector b = mesh->vertices[mesh->triangles[i][(k + 1) % 3]];
             shortest = fmin(shortest, hypot(a.x - b.x, a.y - b.y));
         }
         if (shortest > 1e-6)
@@ -100,30 +100,30 @@ static void posts_between(double low, double high, uint32_t count, uint32_t *fir
 }
 
 /* Where a row meets the triangle's outline, furthest west and east. */
-static void cross_row(const dtdb_vertex v[3], double y, dtdb_vertex *west, dtdb_vertex *east)
+static void cross_row(const dt_vector v[3], double y, dt_vector *west, dt_vector *east)
 {
-    *west = (dtdb_vertex){.x = INFINITY};
-    *east = (dtdb_vertex){.x = -INFINITY};
+    *west = (dt_vector){.x = INFINITY};
+    *east = (dt_vector){.x = -INFINITY};
     for (int k = 0; k < 3; k++) {
-        dtdb_vertex a = v[k], b = v[(k + 1) % 3];
+        dt_vector a = v[k], b = v[(k + 1) % 3];
         if ((a.y < y && b.y < y) || (a.y > y && b.y > y))
             continue;
         double t = a.y == b.y ? 0 : (y - a.y) / (b.y - a.y);
-        dtdb_vertex at = {a.x + t * (b.x - a.x), y, a.z + t * (b.z - a.z)};
+        dt_vector at = {a.x + t * (b.x - a.x), y, a.z + t * (b.z - a.z)};
         *west = at.x < west->x ? at : *west;
         *east = at.x > east->x ? at : *east;
     }
 }
 
 /* A post up to `reach` posts outside the triangle takes the height of its outline. */
-static void drop_on_triangle(const dtdb_vertex v[3], double reach, bool voids_only,
+static void drop_on_triangle(const dt_vector v[3], double reach, bool voids_only,
                              dtdb_raster *raster)
 {
     double south = fmin(v[0].y, fmin(v[1].y, v[2].y)), north = fmax(v[0].y, fmax(v[1].y, v[2].y));
     uint32_t row, end_row, column, end_column;
     posts_between(south - reach, north + reach, raster->rows, &row, &end_row);
     for (; row < end_row; row++) {
-        dtdb_vertex west, east;
+        dt_vector west, east;
         cross_row(v, fmin(fmax(row, south), north), &west, &east);
         posts_between(west.x - reach, east.x + reach, raster->columns, &column, &end_column);
         double slope = east.x > west.x ? (east.z - west.z) / (east.x - west.x) : 0;
@@ -149,7 +149,7 @@ static void drop_on_mesh(const dtdb_source *source, const dtdb_mesh *mesh, doubl
                          bool voids_only, dtdb_raster *raster)
 {
     for (size_t i = 0; i < mesh->triangle_count; i++) {
-        dtdb_vertex v[3];
+        dt_vector v[3];
         for (int k = 0; k < 3; k++) {
             v[k] = mesh->vertices[mesh->triangles[i][k]];
             v[k].x = in_posts(v[k].x - raster->south_west.x, raster->spacing_x, reach);

@@ -160,8 +160,8 @@ static dt_status add_positions(scene *s, uint64_t index)
     if (a.type != GLTF_FLOAT)
         return dt_fail(s->error, DT_DAMAGED, "its positions are not floats");
     for (const uint8_t *at = a.first; a.count > 0; at += --a.count ? a.stride : 0) {
-        dtdb_vertex v = {dt_bits_float(dt_load_le32(at)), dt_bits_float(dt_load_le32(at + 4)),
-                         dt_bits_float(dt_load_le32(at + 8))};
+        dt_vector v = {dt_bits_float(dt_load_le32(at)), dt_bits_float(dt_load_le32(at + 4)),
+                       dt_bits_float(dt_load_le32(at + 8))};
         DT_TRY(dtdb_mesh_add_vertex(&s->mesh, v, s->error));
     }
     return DT_OK;

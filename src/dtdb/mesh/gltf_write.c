@@ -48,7 +48,7 @@ static void put_floats(model *m, const double *values, size_t count)
 static void put_positions(model *m)
 {
     for (size_t i = 0; i < m->mesh.vertex_count; i++) {
-        dtdb_vertex v = m->mesh.vertices[i];
+        dt_vector v = m->mesh.vertices[i];
         double position[3] = {(float)v.x, (float)v.z, (float)(0 - v.y)};
         put_floats(m, position, 3);
         for (int k = 0; k < 3; k++) {
@@ -61,17 +61,17 @@ static void put_positions(model *m)
 /* Weighted by area, so that the rim of a crater does not shade the wide, flat triangles by it. */
 static void put_normals(model *m)
 {
-    dtdb_vertex *sums = calloc(m->mesh.vertex_count, sizeof *sums);
+    dt_vector *sums = calloc(m->mesh.vertex_count, sizeof *sums);
     m->bytes.failed |= !sums;
     for (size_t i = 0; sums && i < m->mesh.triangle_count; i++) {
-        dtdb_vertex n = dtdb_mesh_normal(&m->mesh, m->mesh.triangles[i]);
+        dt_vector n = dtdb_mesh_normal(&m->mesh, m->mesh.triangles[i]);
         for (int k = 0; k < 3; k++) {
-            dtdb_vertex *sum = &sums[m->mesh.triangles[i][k]];
-            *sum = (dtdb_vertex){sum->x + n.x, sum->y + n.y, sum->z + n.z};
+            dt_vector *sum = &sums[m->mesh.triangles[i][k]];
+            *sum = (dt_vector){sum->x + n.x, sum->y + n.y, sum->z + n.z};
         }
     }
     for (size_t i = 0; sums && i < m->mesh.vertex_count; i++) {
-        dtdb_vertex n = sums[i];
+        dt_vector n = sums[i];
         double length = sqrt(n.x * n.x + n.y * n.y + n.z * n.z);
         put_floats(m, (double[]){n.x / length, n.z / length, -n.y / length}, 3);
     }

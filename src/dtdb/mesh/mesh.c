@@ -10,15 +10,15 @@ void dtdb_mesh_free(dtdb_mesh *mesh)
     *mesh = (dtdb_mesh){0};
 }
 
-dt_status dtdb_mesh_add_vertex(dtdb_mesh *mesh, dtdb_vertex vertex, dt_error *error)
+dt_status dtdb_mesh_add_vertex(dtdb_mesh *mesh, dt_vector vertex, dt_error *error)
 {
     if (!isfinite(vertex.x + vertex.y + vertex.z))
         return dt_fail(error, DT_DAMAGED, "a vertex is not finite");
     if (mesh->vertex_count == DTDB_MAX_VERTICES)
         return dt_fail(error, DT_FULL, "the mesh is past the limit of %u vertices; split it up",
                        DTDB_MAX_VERTICES);
-    dtdb_vertex *vertices = dt_array_grow(mesh->vertices, &mesh->vertex_capacity,
-                                          mesh->vertex_count + 1, sizeof *vertices);
+    dt_vector *vertices = dt_array_grow(mesh->vertices, &mesh->vertex_capacity,
+                                        mesh->vertex_count + 1, sizeof *vertices);
     if (!vertices)
         return dt_fail_memory(error);
     mesh->vertices = vertices;
@@ -40,20 +40,20 @@ static dt_status add_triangle(dtdb_mesh *mesh, const uint32_t corners[3], dt_err
     return DT_OK;
 }
 
-dtdb_vertex dtdb_mesh_normal(const dtdb_mesh *mesh, const uint32_t triangle[3])
+dt_vector dtdb_mesh_normal(const dtdb_mesh *mesh, const uint32_t triangle[3])
 {
-    dtdb_vertex a = mesh->vertices[triangle[0]];
-    dtdb_vertex b = mesh->vertices[triangle[1]], c = mesh->vertices[triangle[2]];
-    b = (dtdb_vertex){b.x - a.x, b.y - a.y, b.z - a.z};
-    c = (dtdb_vertex){c.x - a.x, c.y - a.y, c.z - a.z};
-    return (dtdb_vertex){b.y * c.z - b.z * c.y, b.z * c.x - b.x * c.z, b.x * c.y - b.y * c.x};
+    dt_vector a = mesh->vertices[triangle[0]];
+    dt_vector b = mesh->vertices[triangle[1]], c = mesh->vertices[triangle[2]];
+    b = (dt_vector){b.x - a.x, b.y - a.y, b.z - a.z};
+    c = (dt_vector){c.x - a.x, c.y - a.y, c.z - a.z};
+    return (dt_vector){b.y * c.z - b.z * c.y, b.z * c.x - b.x * c.z, b.x * c.y - b.y * c.x};
 }
 
 /* ---- Faces, by cutting off ears ---- */
 
 typedef struct face {
     const dtdb_mesh *mesh;
-    dtdb_vertex normal;
+    dt_vector normal;
     size_t count;
     uint32_t *corners;
 } face;
@@ -61,13 +61,13 @@ typedef struct face {
 /* Above 0 where a, b, c turn the way that the face does. */
 static double turn(const face *f, uint32_t a, uint32_t b, uint32_t c)
 {
-    dtdb_vertex n = dtdb_mesh_normal(f->mesh, (uint32_t[]){a, b, c});
+    dt_vector n = dtdb_mesh_normal(f->mesh, (uint32_t[]){a, b, c});
     return n.x * f->normal.x + n.y * f->normal.y + n.z * f->normal.z;
 }
 
 static bool same_place(const face *f, uint32_t a, uint32_t b)
 {
-    dtdb_vertex p = f->mesh->vertices[a], q = f->mesh->vertices[b];
+    dt_vector p = f->mesh->vertices[a], q = f->mesh->vertices[b];
     return p.x == q.x && p.y == q.y && p.z == q.z;
 }
 
@@ -91,8 +91,8 @@ static dt_status cut_ears(dtdb_mesh *mesh, const uint32_t *corners, size_t count
     memcpy(left, corners, count * sizeof *left);
     face f = {mesh, .count = count, .corners = left};
     for (size_t i = 2; i < count; i++) {
-        dtdb_vertex n = dtdb_mesh_normal(mesh, (uint32_t[]){left[0], left[i - 1], left[i]});
-        f.normal = (dtdb_vertex){f.normal.x + n.x, f.normal.y + n.y, f.normal.z + n.z};
+        dt_vector n = dtdb_mesh_normal(mesh, (uint32_t[]){left[0], left[i - 1], left[i]});
+        f.normal = (dt_vector){f.normal.x + n.x, f.normal.y + n.y, f.normal.z + n.z};
     }
     /* A face that crosses itself runs out of ears, and the rest of it becomes a fan. */
     for (size_t at = 1, failures = 0; f.count > 3;) {
@@ -129,10 +129,10 @@ void dtdb_mesh_transform(dtdb_mesh *mesh, size_t first, const double matrix[16])
 {
     const double *m = matrix;
     for (size_t i = first; i < mesh->vertex_count; i++) {
-        dtdb_vertex v = mesh->vertices[i];
-        mesh->vertices[i] = (dtdb_vertex){v.x * m[0] + v.y * m[4] + v.z * m[8] + m[12],
-                                          v.x * m[1] + v.y * m[5] + v.z * m[9] + m[13],
-                                          v.x * m[2] + v.y * m[6] + v.z * m[10] + m[14]};
+        dt_vector v = mesh->vertices[i];
+        mesh->vertices[i] = (dt_vector){v.x * m[0] + v.y * m[4] + v.z * m[8] + m[12],
+                                        v.x * m[1] + v.y * m[5] + v.z * m[9] + m[13],
+                                        v.x * m[2] + v.y * m[6] + v.z * m[10] + m[14]};
     }
 }
 

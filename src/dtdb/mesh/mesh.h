@@ -12,13 +12,9 @@
 /* Of the facts that our own meshes carry beside their triangles. */
 #define DTDB_MESH_FORMAT 1
 
-typedef struct dtdb_vertex {
-    double x, y, z;
-} dtdb_vertex;
-
 /* Start from all zero. */
 typedef struct dtdb_mesh {
-    dtdb_vertex *vertices;
+    dt_vector *vertices;
     uint32_t (*triangles)[3]; /* anticlockwise from above, in those that we make */
     size_t vertex_count, vertex_capacity, triangle_count, triangle_capacity;
     size_t solid_triangles; /* the last so many are of walls and bridges */
@@ -29,7 +25,7 @@ typedef struct dtdb_mesh {
 void dtdb_mesh_free(dtdb_mesh *mesh);
 
 /* Each of these refuses what is past a limit, is not finite, or names no vertex. */
-dt_status dtdb_mesh_add_vertex(dtdb_mesh *mesh, dtdb_vertex vertex, dt_error *error);
+dt_status dtdb_mesh_add_vertex(dtdb_mesh *mesh, dt_vector vertex, dt_error *error);
 
 /* A flat face, which may be concave. One with fewer than three corners adds nothing. */
 dt_status dtdb_mesh_add_face(dtdb_mesh *mesh, const uint32_t *corners, size_t count,
@@ -43,7 +39,7 @@ void dtdb_mesh_transform(dtdb_mesh *mesh, size_t first, const double matrix[16])
 void dtdb_mesh_stand_up(dtdb_mesh *mesh);
 
 /* Twice the triangle's area, as a vector along its normal. */
-dtdb_vertex dtdb_mesh_normal(const dtdb_mesh *mesh, const uint32_t triangle[3]);
+dt_vector dtdb_mesh_normal(const dtdb_mesh *mesh, const uint32_t triangle[3]);
 
 /* A mesh within options->mesh_error_m of every post, with x and y counted from the south-west one.
  * The options' solids follow it.

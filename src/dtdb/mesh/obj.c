@@ -22,7 +22,7 @@ dt_status dtdb_write_obj(const dtdb_sink *sink, dt_error *error)
     fprintf(sink->stream, "# within %g m of every post\no terrain\n", mesh.error_m);
     dt_point origin = sink->raster->south_west;
     for (size_t i = 0; i < mesh.vertex_count; i++) {
-        dtdb_vertex v = mesh.vertices[i];
+        dt_vector v = mesh.vertices[i];
         fprintf(sink->stream, "v %s %s ", dtdb_text_coordinate(x, origin.x + v.x),
                 dtdb_text_coordinate(y, origin.y + v.y));
         dtdb_text_write(sink->stream, (float)v.z, '\n');
@@ -63,7 +63,7 @@ static dt_status read_vertex(obj_reading *r, char *rest, dt_error *error)
         if (!word || !dtdb_text_number(word, strlen(word), &numbers[i]))
             return dt_fail(error, DT_DAMAGED, "a vertex needs three numbers");
     }
-    return dtdb_mesh_add_vertex(&r->mesh, (dtdb_vertex){numbers[0], numbers[1], numbers[2]}, error);
+    return dtdb_mesh_add_vertex(&r->mesh, (dt_vector){numbers[0], numbers[1], numbers[2]}, error);
 }
 
 /* Corners count from 1, or back from -1; a texture and a normal may follow each, after slashes. */
@@ -132,7 +132,7 @@ static bool has_y_up(const dtdb_mesh *mesh)
 {
     double along_y = 0, along_z = 0;
     for (size_t i = 0; i < mesh->triangle_count; i++) {
-        dtdb_vertex normal = dtdb_mesh_normal(mesh, mesh->triangles[i]);
+        dt_vector normal = dtdb_mesh_normal(mesh, mesh->triangles[i]);
         along_y += normal.y; /* the walls of a building cancel out */
         along_z += fabs(normal.z);
     }

@@ -119,7 +119,7 @@ static uint64_t field(const dt_buffer *record, size_t offset, size_t size)
 
 static dt_status add_vertex(flight *f, dt_reader at)
 {
-    dtdb_vertex v;
+    dt_vector v;
     v.x = dt_get_f64(&at);
     v.y = dt_get_f64(&at);
     v.z = dt_get_f64(&at);

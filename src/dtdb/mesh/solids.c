@@ -17,7 +17,7 @@ static bool add_triangle(void *context, const dt_solid_triangle *triangle)
     uint32_t first = (uint32_t)a->mesh->vertex_count;
     for (int i = 0; i < 3 && a->status == DT_OK; i++) {
         dt_vector corner = triangle->corners[i];
-        dtdb_vertex vertex = {corner.x - a->origin.x, corner.y - a->origin.y, corner.z};
+        dt_vector vertex = {corner.x - a->origin.x, corner.y - a->origin.y, corner.z};
         a->status = dtdb_mesh_add_vertex(a->mesh, vertex, a->error);
     }
     if (a->status == DT_OK)

@@ -130,7 +130,7 @@ static void scan(tin *t, uint32_t index)
     if (area_of(p[0], p[1], p[2]) == 1) /* by Pick's theorem it holds no post but its corners */
         return;
 
-    dtdb_vertex normal = dtdb_mesh_normal(t->mesh, it->corners);
+    dt_vector normal = dtdb_mesh_normal(t->mesh, it->corners);
     double east = -normal.x / normal.z, up = -normal.y / normal.z;
     double z = t->mesh->vertices[it->corners[0]].z, most = t->error_m;
     for (int32_t row = south; row <= north; row++) {
@@ -294,7 +294,7 @@ static dt_status add_post(tin *t, post at, dt_error *error)
         return dt_fail_memory(error);
     t->triangles = triangles;
     return dtdb_mesh_add_vertex(
-        t->mesh, (dtdb_vertex){at.x, at.y, dtdb_raster_row(t->raster, (size_t)at.y)[at.x]}, error);
+        t->mesh, (dt_vector){at.x, at.y, dtdb_raster_row(t->raster, (size_t)at.y)[at.x]}, error);
 }
 
 static dt_status refine(tin *t, const dt_observer *observer, dt_error *error)
