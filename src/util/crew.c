@@ -1,7 +1,7 @@
 #include "util/crew.h"
 
 #include "util/error.h"
-#include "util/wake.h"
+#include "util/thread.h"
 
 #include <pthread.h>
 #include <sched.h>

@@ -4,7 +4,6 @@
 
 #include <dt/status.h>
 
-#include <pthread.h>
 #include <stdbool.h>
 
 /* A pipe that never blocks. Poll `fd`. */
@@ -18,10 +17,6 @@ dt_status dt_waker_open(dt_waker *waker, dt_error *error);
 void dt_waker_close(dt_waker *waker);
 void dt_waker_wake(const dt_waker *waker);
 void dt_waker_quiet(const dt_waker *waker);
-
-/* Starts a thread with every signal blocked, so that signals go to the program's own threads.
- * Its stack is of the same size under every C library. */
-dt_status dt_thread_start(pthread_t *thread, void *(*run)(void *), void *context, dt_error *error);
 
 /* For programs. From now on SIGINT and SIGTERM ask for a stop: they interrupt system calls, and
  * make `*fd` readable. `fd` may be NULL. */

@@ -1,6 +1,6 @@
 #include "support/check.h"
 #include "util/crew.h"
-#include "util/wake.h"
+#include "util/thread.h"
 
 enum {
     MOST_ITEMS = 70

@@ -2,7 +2,7 @@
 
 #include "viewer.h"
 
-#include "util/wake.h"
+#include "util/thread.h"
 
 #include <unistd.h>
 

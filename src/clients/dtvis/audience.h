@@ -4,6 +4,7 @@
 
 #include "board.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 
 #define MAX_VIEWERS 24

@@ -2,7 +2,7 @@
 #include "dtdb/formats/tiff.h"
 
 #include "util/compress.h"
-#include "util/wake.h"
+#include "util/thread.h"
 
 #include <math.h>
 #include <stdatomic.h>

@@ -7,6 +7,7 @@
 #include "util/os_sem.h"
 #include "util/site_identity.h"
 #include "util/text.h"
+#include "util/thread.h"
 
 #include <errno.h>
 #include <stdlib.h>

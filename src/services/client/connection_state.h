@@ -5,6 +5,8 @@
 #include "services/client/connection.h"
 #include "util/wake.h"
 
+#include <pthread.h>
+
 struct dt_client {
     const dt_service_name *service;
     int32_t key;

@@ -4,7 +4,7 @@
 #include "dtdb/tiles.h"
 #include "util/clock.h"
 #include "util/hash.h"
-#include "util/wake.h"
+#include "util/thread.h"
 
 #include <stdlib.h>
 

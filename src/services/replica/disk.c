@@ -2,7 +2,7 @@
 
 #include "util/clock.h"
 #include "util/file.h"
-#include "util/wake.h"
+#include "util/thread.h"
 
 #include <dirent.h>
 #include <errno.h>

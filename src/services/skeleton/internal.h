@@ -7,6 +7,7 @@
 #include "util/wake.h"
 
 #include <poll.h>
+#include <pthread.h>
 
 #define DT_MAX_WATCHED 64
 #define DT_MAX_COUNTERS 64

@@ -3,6 +3,7 @@
 
 #include "util/clock.h"
 #include "util/os_sem.h"
+#include "util/thread.h"
 
 /* How soon a dead client's slot and roles come back. */
 #define TEND_PERIOD_NS (250 * DT_MS)
