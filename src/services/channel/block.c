@@ -5,6 +5,7 @@
 enum {
     SIDE = DTDB_TILE_SIDE,
     POSTS = DTDB_TILE_POSTS,
+    WHOLE_ROW = (1 << SIDE) - 1,
     MAX_BLOCK_BYTES = 2400 /* 256 codes of 65 bits, 257 runs, the shift, and slack for a store */
 };
 
@@ -85,47 +86,51 @@ static inline uint32_t get_code(bit_reader *in, unsigned order)
 
 /* ---- The model, which writer and reader keep alike ---- */
 
-/* Two rows and columns of absent posts lie to the south and west, so no edge is special. */
-enum {
-    PITCH = SIDE + 2,
-    CELLS = PITCH * PITCH
-};
-
+/* A row's posts are bits, from the lowest. Two rows of absent posts lie to the south, so no edge is
+ * special. Values and misses are set only where a post is present. */
 typedef struct model {
-    bool present[CELLS];
-    uint32_t values[CELLS], misses[CELLS];
-    uint32_t last_value, last_miss;
+    uint32_t rows[2 + SIDE];
+    uint32_t values[POSTS], misses[POSTS];
 } model;
 
-static unsigned cell_of(unsigned post)
+/* A place on the way through the present posts of a row, and what the last one taught. */
+typedef struct cursor {
+    uint32_t west, south, far_south; /* the posts that have such a neighbour */
+    uint32_t last_value, last_miss;
+} cursor;
+
+static inline uint32_t enter_row(cursor *at, const model *m, unsigned row)
 {
-    return (post / SIDE + 2) * PITCH + post % SIDE + 2;
+    uint32_t present = m->rows[2 + row];
+    at->west = present << 1;
+    at->south = m->rows[1 + row];
+    at->far_south = m->rows[row];
+    return present;
 }
 
-static inline uint32_t predict(const model *m, unsigned cell)
+/* A post to the west was the last one. */
+static inline uint32_t predict(const model *m, const cursor *at, unsigned post, uint32_t bit)
 {
-    const bool *has = m->present;
     const uint32_t *v = m->values;
-    unsigned west = cell - 1, south = cell - PITCH;
-    if (has[west] && has[south] && has[south - 1])
-        return v[west] + v[south] - v[south - 1];
-    if (has[west])
-        return has[west - 1] ? 2 * v[west] - v[west - 1] : v[west];
-    if (has[south])
-        return has[south - PITCH] ? 2 * v[south] - v[south - PITCH] : v[south];
-    return m->last_value;
+    if (at->west & at->south & at->south << 1 & bit)
+        return at->last_value + v[post - SIDE] - v[post - SIDE - 1];
+    if (at->west & at->west << 1 & bit)
+        return 2 * at->last_value - v[post - 2];
+    if (~at->west & at->south & bit)
+        return at->far_south & bit ? 2 * v[post - SIDE] - v[post - 2 * SIDE] : v[post - SIDE];
+    return at->last_value;
 }
 
-static inline unsigned order_at(const model *m, unsigned cell)
+static inline unsigned order_at(const model *m, const cursor *at, unsigned post, uint32_t bit)
 {
-    uint64_t south = m->present[cell - PITCH] ? m->misses[cell - PITCH] : m->last_miss;
-    return bit_length((south + m->last_miss) / 4);
+    uint64_t south = at->south & bit ? m->misses[post - SIDE] : at->last_miss;
+    return 63 - (unsigned)__builtin_clzll((south + at->last_miss) / 2 | 1);
 }
 
-static inline void learn(model *m, unsigned cell, uint32_t value, uint32_t miss)
+static inline void learn(model *m, cursor *at, unsigned post, uint32_t value, uint32_t miss)
 {
-    m->values[cell] = m->last_value = value;
-    m->misses[cell] = m->last_miss = miss;
+    m->values[post] = at->last_value = value;
+    m->misses[post] = at->last_miss = miss;
 }
 
 /* Small numbers of either sign become small: 0, -1, 1, -2 give 0, 1, 2, 3. */
@@ -148,63 +153,98 @@ enum {
     RUN_ORDER = 2
 };
 
+/* Marks the posts that are present, and returns all of their bits together. */
+static uint32_t survey(model *m, const uint32_t words[POSTS], uint32_t absent)
+{
+    static const uint32_t bit_of[SIDE] = {1,   2,   4,    8,    16,   32,   64,    128,
+                                          256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
+    uint32_t all_bits = 0;
+    m->rows[0] = m->rows[1] = 0;
+    for (size_t row = 0; row < SIDE; row++, words += SIDE) {
+        uint32_t present = 0;
+        for (size_t i = 0; i < SIDE; i++) {
+            uint32_t kept = 0 - (uint32_t)(words[i] != absent);
+            present |= bit_of[i] & kept;
+            all_bits |= words[i] & kept;
+        }
+        m->rows[2 + row] = present;
+    }
+    return all_bits;
+}
+
+/* Of absent and present posts in turn. */
+static inline void put_runs(bit_writer *bits, const model *m)
+{
+    unsigned start = 0;
+    for (unsigned row = 0; row < SIDE; row++) {
+        uint32_t present = m->rows[2 + row], before = present << 1 | m->rows[1 + row] >> (SIDE - 1);
+        for (uint32_t turns = (present ^ before) & WHOLE_ROW; turns; turns &= turns - 1) {
+            unsigned post = row * SIDE + (unsigned)__builtin_ctz(turns);
+            put_code(bits, post - start, RUN_ORDER);
+            start = post;
+        }
+    }
+    put_code(bits, POSTS - start, RUN_ORDER);
+}
+
 void dt_block_put(dt_buffer *out, const uint32_t words[DTDB_TILE_POSTS], uint32_t absent)
 {
     uint8_t bytes[MAX_BLOCK_BYTES];
     bit_writer bits = {.at = bytes};
-    model m = {0};
-
-    uint32_t all_bits = UINT32_C(1) << 31;
-    bool present = false;
-    for (unsigned post = 0; post < POSTS; present = !present) {
-        unsigned start = post;
-        for (; post < POSTS && (words[post] != absent) == present; post++) {
-            m.present[cell_of(post)] = present;
-            all_bits |= present ? words[post] : 0;
-        }
-        put_code(&bits, post - start, RUN_ORDER);
-    }
-
-    unsigned shift = (unsigned)__builtin_ctz(all_bits);
+    model m;
+    unsigned shift = (unsigned)__builtin_ctz(survey(&m, words, absent) | UINT32_C(1) << 31);
+    put_runs(&bits, &m);
     put_bits(&bits, shift, 5);
-    for (unsigned post = 0; post < POSTS; post++) {
-        unsigned cell = cell_of(post);
-        if (!m.present[cell])
-            continue;
-        uint32_t value = shift_down(words[post], shift), miss = fold(value - predict(&m, cell));
-        put_code(&bits, miss, order_at(&m, cell));
-        learn(&m, cell, value, miss);
+
+    cursor at = {0};
+    for (unsigned row = 0; row < SIDE; row++) {
+        for (uint32_t left = enter_row(&at, &m, row); left; left &= left - 1) {
+            uint32_t post = row * SIDE + (unsigned)__builtin_ctz(left), bit = left & (0 - left);
+            uint32_t value = shift_down(words[post], shift);
+            uint32_t miss = fold(value - predict(&m, &at, post, bit));
+            put_code(&bits, miss, order_at(&m, &at, post, bit));
+            learn(&m, &at, post, value, miss);
+        }
     }
     dt_put(out, bytes, (size_t)(bits.at - bytes) + (bits.count > 0));
 }
 
-static void get_runs(bit_reader *bits, model *m)
+static inline void get_runs(bit_reader *bits, model *m)
 {
-    bool present = false;
-    for (unsigned post = 0; post < POSTS && !bits->failed; present = !present) {
+    uint32_t turns[SIDE + 1] = {0}; /* where one run gives way to the next */
+    for (unsigned post = 0, runs = 0; post < POSTS && !bits->failed; runs++) {
         uint32_t run = get_code(bits, RUN_ORDER);
-        bits->failed |= run > POSTS - post || (run == 0 && (present || post > 0));
-        for (; run > 0 && !bits->failed; run--)
-            m->present[cell_of(post++)] = present;
+        bits->failed |= run > POSTS - post || (run == 0 && runs > 0);
+        post = bits->failed ? POSTS : post + run;
+        turns[post / SIDE] |= UINT32_C(1) << post % SIDE;
+    }
+    m->rows[0] = m->rows[1] = 0;
+    for (unsigned row = 0; row < SIDE; row++) {
+        uint32_t present = turns[row] ^ m->rows[1 + row] >> (SIDE - 1);
+        for (unsigned reach = 1; reach < SIDE; reach *= 2)
+            present ^= present << reach;
+        m->rows[2 + row] = present & WHOLE_ROW;
     }
 }
 
 void dt_block_get(dt_reader *in, uint32_t words[DTDB_TILE_POSTS], uint32_t absent)
 {
     bit_reader bits = {.bytes = in->at, .size = in->left};
-    model m = {0};
+    model m;
     get_runs(&bits, &m);
-
     unsigned shift = (unsigned)get_bits(&bits, 5);
-    for (unsigned post = 0; post < POSTS; post++) {
-        unsigned cell = cell_of(post);
+    for (size_t post = 0; post < POSTS; post++)
         words[post] = absent;
-        if (!m.present[cell])
-            continue;
-        uint32_t miss = get_code(&bits, order_at(&m, cell));
-        uint32_t value = predict(&m, cell) + unfold(miss);
-        learn(&m, cell, value, miss);
-        words[post] = value << shift;
+
+    cursor at = {0};
+    for (unsigned row = 0; row < SIDE; row++) {
+        for (uint32_t left = enter_row(&at, &m, row); left; left &= left - 1) {
+            uint32_t post = row * SIDE + (unsigned)__builtin_ctz(left), bit = left & (0 - left);
+            uint32_t miss = get_code(&bits, order_at(&m, &at, post, bit));
+            uint32_t value = predict(&m, &at, post, bit) + unfold(miss);
+            learn(&m, &at, post, value, miss);
+            words[post] = value << shift;
+        }
     }
     dt_get(in, bits.failed ? SIZE_MAX : (bits.position + 7) / 8);
 }

@@ -106,19 +106,24 @@ uint64_t dt_label_stamp(const dt_item *item)
     return label.stamp;
 }
 
+static bool is_one_write(const dt_writes *writes, size_t post, size_t other)
+{
+    return writes->stamps[post] == writes->stamps[other] &&
+           writes->writers[post] == writes->writers[other];
+}
+
 /* Few distinct writes share a tile, so each is listed once, and posts give its place in the list.
  */
 void dt_writes_put(dt_buffer *out, const dt_writes *writes)
 {
     uint32_t places[DTDB_TILE_POSTS], first_posts[DTDB_TILE_POSTS], count = 0;
-    for (uint32_t post = 0; post < DTDB_TILE_POSTS; post++) {
+    for (uint32_t post = 0, place = 0; post < DTDB_TILE_POSTS; post++) {
         places[post] = 0;
         if (writes->words[post] == DTDB_UNTOUCHED)
             continue;
-        uint32_t place = count;
-        while (place > 0 && (writes->stamps[first_posts[place - 1]] != writes->stamps[post] ||
-                             writes->writers[first_posts[place - 1]] != writes->writers[post]))
-            place--;
+        if (place == 0 || !is_one_write(writes, first_posts[place - 1], post))
+            for (place = count; place > 0 && !is_one_write(writes, first_posts[place - 1], post);)
+                place--;
         if (place == 0) {
             first_posts[count] = post;
             place = ++count;

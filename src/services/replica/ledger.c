@@ -46,6 +46,17 @@ static dt_reader scratch_bytes(const dt_ledger *ledger)
     return (dt_reader){ledger->bytes.data, ledger->bytes.size, ledger->bytes.failed};
 }
 
+static dt_status add_tile(const dtdb *db, const dtdb_tile_edit *restrict tile, uint32_t factor,
+                          dtdb_edits *edits, dt_error *error)
+{
+    dtdb_tile_edit *sum = dtdb_edits_tile(edits, db, tile->id);
+    if (!sum)
+        return dt_fail_memory(error);
+    for (size_t post = 0; post < DTDB_TILE_POSTS; post++)
+        sum->words[post] += factor * tile->words[post];
+    return DT_OK;
+}
+
 /* Adds each tile of a body, times `factor`, to the edits. */
 static dt_status add_offsets(const dtdb *db, const dt_head *head, dt_reader body, uint32_t factor,
                              dtdb_edits *edits, dt_error *error)
@@ -56,11 +67,7 @@ static dt_status add_offsets(const dtdb *db, const dt_head *head, dt_reader body
         if (body.failed || (head->kind != DT_ITEM_EVENT &&
                             (tile.id.x != head->name[0] || tile.id.y != head->name[1])))
             return malformed(error);
-        dtdb_tile_edit *sum = dtdb_edits_tile(edits, db, tile.id);
-        if (!sum)
-            return dt_fail_memory(error);
-        for (size_t post = 0; post < DTDB_TILE_POSTS; post++)
-            sum->words[post] += factor * tile.words[post];
+        DT_TRY(add_tile(db, &tile, factor, edits, error));
     }
     return DT_OK;
 }
@@ -79,18 +86,20 @@ static dt_status stage_step(dt_ledger *ledger, const offer *step, dt_error *erro
         ledger->missed_step = true;
         return DT_OK;
     }
-    DT_TRY(add_offsets(ledger->db, &step->head, step->body, 1, &ledger->edits, error));
+    dtdb_edits *sums = &ledger->sums;
+    dtdb_edits_clear(sums);
+    DT_TRY(add_offsets(ledger->db, &step->head, step->body, 1, sums, error));
+    for (size_t i = 0; i < sums->tile_count; i++)
+        DT_TRY(add_tile(ledger->db, &sums->tiles[i], 1, &ledger->edits, error));
 
     dt_head head = step->head;
     head.kind = DT_ITEM_CONTRIBUTION;
     dt_buffer_clear(&ledger->bytes);
     dt_head_put(&ledger->bytes, &head);
     if (step->has_old) {
-        dtdb_edits_clear(&ledger->sums);
-        DT_TRY(add_offsets(ledger->db, &head, step->old_body, 1, &ledger->sums, error));
-        DT_TRY(add_offsets(ledger->db, &head, step->body, 1, &ledger->sums, error));
-        for (size_t i = 0; i < ledger->sums.tile_count; i++)
-            dt_offsets_put(&ledger->bytes, &ledger->sums.tiles[i]);
+        DT_TRY(add_offsets(ledger->db, &head, step->old_body, 1, sums, error));
+        for (size_t i = 0; i < sums->tile_count; i++)
+            dt_offsets_put(&ledger->bytes, &sums->tiles[i]);
     } else {
         dt_put(&ledger->bytes, step->body.at, step->body.left);
     }
