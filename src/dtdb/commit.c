@@ -183,8 +183,28 @@ static void store_tile(dtdb *db, dtdb_tile_id id, const draft *tile, uint64_t ve
     dtdb_write_end(&head->sequence);
 }
 
+static bool run_is_idle(const uint32_t *edits, size_t step, size_t count, uint32_t idle)
+{
+    uint32_t busy = 0;
+    for (size_t i = 0; edits && i < count; i++)
+        busy |= edits[i * step] ^ idle;
+    return !busy;
+}
+
+/* Most edits stop short of the border that a neighbour repeats, and that need not then be read. */
+static bool passes_by(const dtdb *db, const stored_edit *edit)
+{
+    uint32_t idle = dtdb_idle_word(&db->planes[edit->id.layer]);
+    return !edit->from[DTDB_SW] &&
+           run_is_idle(words_of(edit->from[DTDB_SE], 0), DTDB_TILE_SIDE, DTDB_TILE_SIDE, idle) &&
+           run_is_idle(words_of(edit->from[DTDB_NW], 0), 1, DTDB_TILE_SIDE, idle) &&
+           run_is_idle(words_of(edit->from[DTDB_NE], 0), 1, 1, idle);
+}
+
 static void commit_tile(dtdb *db, const stored_edit *edit, uint64_t version)
 {
+    if (passes_by(db, edit))
+        return;
     draft tile;
     draft_tile(db, edit, &tile);
     if (!tile.own.changed && !tile.border.changed)

@@ -80,7 +80,7 @@ static dt_status edit_latest(const resolving *r, float number, float base, uint3
         return DT_OK;
     }
     if (r->patch->operation == DTDB_ADD) {
-        number += dtdb_post_value(r->plane, DTDB_VALUE, base, now);
+        number += dtdb_post_value(r->plane->merge, DTDB_VALUE, base, now);
         DT_TRY(dtdb_check_value(number, r->error));
     }
     *edit = dt_float_bits(number + 0.0f); /* no negative zero */

@@ -39,7 +39,7 @@ static float latest_value(const dtdb_plane *plane, const dtdb_place *place, cons
 {
     double east = place->x.detail.fraction, north = place->y.detail.fraction;
     if (plane->base.surface == DTDB_BITMAP || (east == 0 && north == 0))
-        return dtdb_post_value(plane, DTDB_VALUE, base, cell[DTDB_SW]);
+        return dtdb_post_value(plane->merge, DTDB_VALUE, base, cell[DTDB_SW]);
     double changes[4];
     corner_changes(plane, place, cell, changes);
     double left = changes[DTDB_SW] + north * (changes[DTDB_NW] - changes[DTDB_SW]);

@@ -58,12 +58,11 @@ static inline float dtdb_word_offset(uint32_t word)
 }
 
 /* The rule at a detail post, where it needs only that post's word. */
-static inline float dtdb_post_value(const dtdb_plane *plane, dtdb_part part, float base,
-                                    uint32_t word)
+static inline float dtdb_post_value(dtdb_merge merge, dtdb_part part, float base, uint32_t word)
 {
     if (part == DTDB_BASE)
         return base;
-    if (plane->merge == DTDB_ADDITIVE)
+    if (merge == DTDB_ADDITIVE)
         return part == DTDB_VALUE ? base + dtdb_word_offset(word) : dtdb_word_offset(word);
     float value = word == DTDB_UNWRITTEN ? base : dt_bits_float(word);
     return part == DTDB_VALUE ? value : value - base;

@@ -24,9 +24,11 @@ static inline dtdb_floats blend(dtdb_floats south_ab, dtdb_floats north_ab, dtdb
 void dtdb_strip_base(const dtdb_strip *strip, const dtdb_grid *base, dtdb_spot y, float *values)
 {
     size_t i = 0, count = strip->count;
+    const float *south = base->posts + (size_t)y.post * base->columns;
+    for (size_t end = base->surface == DTDB_BITMAP ? count : 0; i < end; i++)
+        values[i] = south[strip->base_post[i]];
 #if DTDB_LANES
     /* The post after a row's last is read too. It is finite, and its weight is 0. */
-    const float *south = base->posts + (size_t)y.post * base->columns;
     const float *north = y.post + 1 < base->rows ? south + base->columns : south;
     for (size_t end = base->surface == DTDB_BILINEAR ? count : 0; i + 4 <= end; i += 4) {
         const uint32_t *post = &strip->base_post[i];

@@ -3,6 +3,7 @@
 #include "dtdb/window.h"
 
 #include "dtdb/strip.h"
+#include "util/cpu.h"
 
 #include <math.h>
 
@@ -145,14 +146,40 @@ static dt_status copy_windows(const dtdb *db, const dtdb_window_output *outputs,
 
 /* ---- The values ---- */
 
-static void words_to_values(const dtdb_plane *plane, dtdb_part part, const float *base,
-                            float *values, size_t count)
+DT_INLINE void convert(dtdb_merge merge, dtdb_part part, const float *restrict base,
+                       float *restrict values, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         uint32_t word;
         memcpy(&word, values + i, sizeof word);
-        values[i] = dtdb_post_value(plane, part, base[i], word);
+        values[i] = dtdb_post_value(merge, part, base[i], word);
     }
+}
+
+/* A loop of a fixed length, with no choice left in it, is one that a compiler turns into vectors.
+ */
+DT_INLINE void convert_by_fours(dtdb_merge merge, dtdb_part part, const float *base, float *values,
+                                size_t count)
+{
+    size_t i = 0;
+    for (; i + 4 <= count; i += 4)
+        convert(merge, part, base + i, values + i, 4);
+    convert(merge, part, base + i, values + i, count - i);
+}
+
+static void words_to_values(dtdb_merge merge, dtdb_part part, const float *base, float *values,
+                            size_t count)
+{
+    if (part == DTDB_BASE)
+        memcpy(values, base, count * sizeof *values);
+    else if (merge == DTDB_ADDITIVE && part == DTDB_VALUE)
+        convert_by_fours(DTDB_ADDITIVE, DTDB_VALUE, base, values, count);
+    else if (merge == DTDB_ADDITIVE)
+        convert_by_fours(DTDB_ADDITIVE, DTDB_CHANGE, base, values, count);
+    else if (part == DTDB_VALUE)
+        convert_by_fours(DTDB_LATEST, DTDB_VALUE, base, values, count);
+    else
+        convert_by_fours(DTDB_LATEST, DTDB_CHANGE, base, values, count);
 }
 
 static void finish_window(const dtdb_plane *plane, const dtdb_window_output *out)
@@ -163,11 +190,12 @@ static void finish_window(const dtdb_plane *plane, const dtdb_window_output *out
     dtdb_strip strip;
     for (uint32_t column = posts.x0; column < posts.x1; column += DTDB_STRIP) {
         size_t count = posts.x1 - column < DTDB_STRIP ? posts.x1 - column : DTDB_STRIP;
-        dtdb_strip_of_posts(&strip, plane, column, count);
+        if (needs_base)
+            dtdb_strip_of_posts(&strip, plane, column, count);
         for (uint32_t row = posts.y0; row < posts.y1; row++) {
             if (needs_base)
                 dtdb_strip_base(&strip, &plane->base, dtdb_post_in_base(plane, DTDB_Y, row), base);
-            words_to_values(plane, out->part, base,
+            words_to_values(plane->merge, out->part, base,
                             out->values + dtdb_window_index(out->window, column, row), count);
         }
     }
