@@ -9,13 +9,14 @@
 # make lint       clang-format, clang-tidy, shellcheck, ESLint, tsc
 # make interop    checks against outside programs and real files; ONLY=word picks scripts
 # make fuzz       libFuzzer on each parser, for FUZZ_SECONDS (300) each; ONLY=word picks targets
+# make soak       three sites under loss, kills and pauses, for SOAK_SECONDS (1800)
 # make promises   adds this release's interface and stored formats to tests/promises
 # make bench      timings beside their baselines; ONLY=word picks programs
 
 DT_CORPUS ?= ../shared/data
 
 VARIANTS := sanitize fallback clang musl aarch64
-.PHONY: test test-programs $(VARIANTS) lint format interop fuzz run-fuzz promises bench
+.PHONY: test test-programs $(VARIANTS) lint format interop fuzz run-fuzz soak promises bench
 
 $(foreach file,$(wildcard tools/bench/*.c), \
     $(eval $(call program,bench/$(basename $(notdir $(file))),$(file) \
@@ -27,6 +28,8 @@ TESTS := $(call sources,tests/support tests/unit tests/sim tests/process tests/f
          $(patsubst %,src/clients/dtcigi/%.c,answer generator packets scene)
 $(eval $(call program,tests/run,$(filter-out tests/fuzz/driver.c,$(TESTS))))
 $(eval $(call program,tests/fuzz,$(filter-out tests/support/runner.c,$(TESTS))))
+$(eval $(call program,tests/soak,$(call sources,tests/soak) \
+    $(patsubst %,tests/support/%.c,check lossy_link pdus shell site)))
 
 $(BUILD)/bench/many_sites: $(call objects,tests/sim/world.c tests/sim/fake_disk.c)
 $(BUILD)/bench/viewer: $(call objects,tests/support/browser.c)
@@ -69,6 +72,10 @@ fuzz:
 $(BUILD)/tests/fuzz: LDFLAGS += -fsanitize=fuzzer
 run-fuzz: $(BUILD)/bin/terrainServ $(BUILD)/tests/fuzz
 	@$(WITH_PROGRAMS) bash tests/fuzz/run.sh $(ONLY)
+
+SOAK_SECONDS ?= 1800
+soak: all $(BUILD)/tests/soak
+	@$(WITH_PROGRAMS) $(BUILD)/tests/soak $(SOAK_SECONDS)
 
 # Lines are only ever added to the list, and a version's samples are made once.
 PROMISED := tests/promises/interface.txt

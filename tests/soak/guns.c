@@ -1,0 +1,143 @@
+#include "soak/guns.h"
+
+#include "dtr/crater/note.h"
+#include "soak/ether.h"
+#include "soak/table.h"
+#include "util/hash.h"
+#include "util/rect.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#define SHELLS_A_SECOND 5
+#define PATIENCE_S 8
+#define TARGETS_A_SIDE 20
+#define TARGET_COUNT (TARGETS_A_SIDE * TARGETS_A_SIDE)
+#define AIMED_ONE_IN 4
+#define TARGET_SIDE 9 /* in posts */
+
+/* By the manual: 7 kg of TNT in rock digs a paraboloid 0.4 * 7^(1/3) m wide, and a quarter as deep.
+ */
+#define ROCK_CRATER_M3 0.04398
+
+typedef struct shell_round {
+    dt_point at;
+    uint64_t key;
+    double sent_s;
+    atomic_bool spotted;
+} shell_round;
+
+static shell_round *rounds;
+static size_t round_count, repeats;
+static atomic_size_t fired;
+
+static dt_point target_at(size_t target)
+{
+    div_t place = div((int)(target % (size_t)TARGET_COUNT), TARGETS_A_SIDE);
+    double apart_m = (TARGETS.x1 - TARGETS.x0) / TARGETS_A_SIDE;
+    return (dt_point){TARGETS.x0 + (place.rem + 0.5) * apart_m,
+                      TARGETS.y0 + (place.quot + 0.5) * apart_m};
+}
+
+static test_pdu pdu_of(size_t n)
+{
+    return detonation_pdu((uint16_t)n, ether_place(rounds[n].at));
+}
+
+void guns_open(double run_s)
+{
+    uint64_t chance = dt_hash_add(test_seed(), 'g');
+    round_count = (size_t)(run_s * SHELLS_A_SECOND);
+    rounds = calloc(round_count, sizeof *rounds);
+    CHECK(rounds);
+    for (size_t n = 0; n < round_count; n++) {
+        rounds[n].at.x = dt_random_between(&chance, IMPACT_AREA.x0, IMPACT_AREA.x1);
+        rounds[n].at.y = dt_random_between(&chance, IMPACT_AREA.y0, IMPACT_AREA.y1);
+        if (n % AIMED_ONE_IN == 0)
+            rounds[n].at = target_at(n / AIMED_ONE_IN);
+        test_pdu pdu = pdu_of(n);
+        rounds[n].key = dt_hash_bytes(0, pdu.bytes, pdu.size);
+    }
+}
+
+static void fire(size_t n, double now_s)
+{
+    test_pdu pdu = pdu_of(n);
+    ether_send(&pdu);
+    rounds[n].sent_s = now_s;
+}
+
+void guns_fire(double now_s)
+{
+    for (size_t n = 0; n < fired; n++) {
+        if (!rounds[n].spotted && now_s > rounds[n].sent_s + PATIENCE_S) {
+            fire(n, now_s);
+            repeats++;
+        }
+    }
+    for (; fired < round_count && (double)fired < now_s * SHELLS_A_SECOND; fired++)
+        fire(fired, now_s);
+}
+
+static bool has_crater(const dtdb *ground, size_t n)
+{
+    dtdb_record note;
+    return dtdb_record_get(ground, DT_CRATER_NOTE_KIND, rounds[n].key, &note) == DT_OK;
+}
+
+void guns_spot(const dtdb *ground)
+{
+    for (size_t n = 0; n < fired; n++)
+        if (!rounds[n].spotted && has_crater(ground, n))
+            rounds[n].spotted = true;
+}
+
+bool guns_are_all_spotted(void)
+{
+    for (size_t n = 0; n < round_count; n++)
+        if (!rounds[n].spotted)
+            return false;
+    return true;
+}
+
+static double hollow_m3(const dtdb *ground, dt_point at)
+{
+    double apart_m = dtdb_describe(ground)->layers[DTDB_ELEVATION].detail_spacing_m, depths_m = 0;
+    float z[TARGET_SIDE * TARGET_SIDE];
+    dtdb_area area = dtdb_area_upright(dt_rect_around(at, (TARGET_SIDE - 1) * apart_m / 2),
+                                       TARGET_SIDE, TARGET_SIDE);
+    CHECK_OK(dtdb_query(ground, &area, &(dtdb_output){DTDB_ELEVATION, .z = z}, 1, &test_error));
+    for (size_t i = 0; i < DT_COUNT(z); i++)
+        depths_m += fmaxf(0, -z[i]);
+    return depths_m * apart_m * apart_m;
+}
+
+/* A crater's shape ignores the ground that it lands on, so those on one target add up. */
+static void check_targets(const dtdb *ground, const char *site)
+{
+    unsigned hits[TARGET_COUNT] = {0};
+    for (size_t n = 0; n < round_count; n += AIMED_ONE_IN)
+        hits[n / AIMED_ONE_IN % DT_COUNT(hits)]++;
+    for (size_t target = 0; target < DT_COUNT(hits); target++) {
+        dt_point at = target_at(target);
+        double craters = hollow_m3(ground, at) / ROCK_CRATER_M3;
+        if (lround(craters) != hits[target])
+            table_fault("site %s has %.2f craters at %g, %g, not %u", site, craters, at.x, at.y,
+                        hits[target]);
+    }
+}
+
+void guns_check(dt_terrain *const services[SITES])
+{
+    for (int i = 0; i < SITES; i++) {
+        const dtdb *ground = dt_terrain_ground(services[i]);
+        for (size_t n = 0; n < round_count; n++)
+            if (!has_crater(ground, n))
+                table_fault("site %s lacks the crater at %.1f, %.1f, which %s", site_names[i],
+                            rounds[n].at.x, rounds[n].at.y,
+                            rounds[n].spotted ? "had been read" : "no site dug");
+        check_targets(ground, site_names[i]);
+    }
+    table_row("craters", "%zu, each once at every site; %zu PDUs had to be sent again", round_count,
+              repeats);
+}
