@@ -9,6 +9,13 @@
 extern "C" {
 #endif
 
+/* A row. The table owns it, and later releases may add members at the end. */
+typedef struct dt_munition {
+    dt_dis_prefix prefix;
+    const char *name; /* may be empty */
+    double tnt_kg;    /* its charge */
+} dt_munition;
+
 /* It never changes, so any number of threads may use it. Of the rows that match a type, the one
  * with the longest prefix counts. */
 typedef struct dt_munitions dt_munitions;
@@ -26,6 +33,9 @@ bool dt_munitions_charge(const dt_munitions *munitions, const dt_descriptor *des
 
 /* What the table calls it, or "". It lives as long as the table. */
 const char *dt_munitions_name(const dt_munitions *munitions, dt_dis_type type);
+
+/* The rows count from 0, in the order of the file. Returns NULL past the last. */
+const dt_munition *dt_munitions_get(const dt_munitions *munitions, size_t index);
 
 #ifdef __cplusplus
 }

@@ -68,7 +68,7 @@ int main(int argc, char **argv)
         {"config", "c", "FILE", "change a copy of this database (default dtdb.cfg)",
          .text = &config},
         {"site", NULL, "DIR", "change this site's live ground", .text = &logon.site},
-        {"key", NULL, "KEY", "change the terrain service with this key, such as 0x5000",
+        {"terrain-key", NULL, "KEY", "change the terrain service with this key, such as 0x5000",
          .parse = dt_config_parse_key, .context = &logon.key},
         {"at", NULL, "X,Y", "dig here (default: the middle)", .real = at, .count = 2},
         {"radius", NULL, "M", "the pit's radius (default: 12 detail posts)", .real = &radius_m,

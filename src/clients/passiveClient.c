@@ -45,7 +45,7 @@ int main(int argc, char **argv)
     const dt_field options[] = {
         {"config", "c", "FILE", "load this DTDB configuration (default dtdb.cfg)", .text = &config},
         {"site", NULL, "DIR", "read this site's live ground", .text = &logon.site},
-        {"key", NULL, "KEY", "read the terrain service with this key, such as 0x5000",
+        {"terrain-key", NULL, "KEY", "read the terrain service with this key, such as 0x5000",
          .parse = dt_config_parse_key, .context = &logon.key},
         {"samples", NULL, "N", "take N by N samples (default 9)", .integer = &side, .min = 1,
          .max = MAX_SAMPLES},

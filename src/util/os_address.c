@@ -71,6 +71,11 @@ dt_status dt_address_resolve(const char *text, dt_address *address, dt_error *er
     return DT_OK;
 }
 
+dt_status dt_field_parse_address(void *address, char *text, dt_error *error)
+{
+    return dt_address_resolve(text, address, error);
+}
+
 char *dt_host_format(char text[DT_HOST_BYTES], uint32_t host)
 {
     snprintf(text, DT_HOST_BYTES, "%u.%u.%u.%u", host >> 24, host >> 16 & 255, host >> 8 & 255,

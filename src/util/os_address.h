@@ -49,6 +49,9 @@ dt_status dt_field_parse_host(void *host, char *text, dt_error *error);
 /* "HOST:PORT", "HOST" or "PORT". The part that is not given is left as it was. */
 dt_status dt_address_resolve(const char *text, dt_address *address, dt_error *error);
 
+/* The same as a dt_field's `parse`. Stores a dt_address. */
+dt_status dt_field_parse_address(void *address, char *text, dt_error *error);
+
 /* Each returns `text`. */
 char *dt_host_format(char text[DT_HOST_BYTES], uint32_t host);
 char *dt_address_format(char text[DT_ADDRESS_BYTES], dt_address address);

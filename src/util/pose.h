@@ -1,8 +1,11 @@
-/* Where a vehicle stands on the map, and which way it faces. */
+/* Sums on the map: points as vectors, and poses, which are where a vehicle stands and how it faces.
+ */
 #ifndef DT_UTIL_POSE_H
 #define DT_UTIL_POSE_H
 
 #include "util/placement.h"
+
+#include <dt/frame.h>
 
 #include <math.h>
 
@@ -32,11 +35,21 @@ static inline double dt_point_length(dt_point a)
     return sqrt(dt_point_dot(a, a));
 }
 
+static inline double dt_point_distance(dt_point a, dt_point b)
+{
+    return dt_point_length(dt_point_less(a, b));
+}
+
 /* The multiple of `along`, from 0 to `most`, that comes nearest to `point`. */
 static inline double dt_point_share(dt_point point, dt_point along, double most)
 {
     double squared = dt_point_dot(along, along);
     return squared > 0 ? fmax(0, fmin(most, dt_point_dot(point, along) / squared)) : 0;
+}
+
+static inline dt_pose dt_pose_of(const dt_motion *motion)
+{
+    return (dt_pose){{motion->position.x, motion->position.y}, motion->angles.heading * DT_DEGREE};
 }
 
 /* The shorter way round. */

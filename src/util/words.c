@@ -7,6 +7,7 @@ const char *const dt_frame_names[] = {"terrain",    "geocentric", "geodetic", "u
 const char *const dt_object_form_names[] = {"point", "linear", "areal", NULL};
 const char *const dt_attach_action_names[] = {"launch", "recover", "fall", NULL};
 const char *const dt_attach_outcome_names[] = {"asked", "done", "refused", NULL};
+const char *const dt_force_names[] = {"other", "friendly", "opposing", "neutral", NULL};
 const char *const dt_fuse_names[] = {"proximity", "pressure", NULL};
 const char *const dt_bridge_type_names[] = {"span", "ribbon", NULL};
 const char *const dt_range_names[] = {"neutral", "drive", "low", "reverse", "pivot", NULL};

@@ -12,6 +12,7 @@ extern const char *const dt_frame_names[];
 extern const char *const dt_object_form_names[];
 extern const char *const dt_attach_action_names[];
 extern const char *const dt_attach_outcome_names[];
+extern const char *const dt_force_names[];
 extern const char *const dt_fuse_names[];
 extern const char *const dt_bridge_type_names[];
 extern const char *const dt_range_names[];

@@ -160,7 +160,8 @@ TEST(a_pit_that_the_active_client_digs_in_a_site_is_read_by_the_passive_one)
     RUN("dtctl up site --dtr none");
     CHECK_CONTAINS(RUN("activeClient --site site --depth 1.5"), "was 0.000 m and is now -1.500 m");
     CHECK_NEAR(site_query("site", "elevation", 21.5, 20), -1.125, 1e-3);
-    CHECK_CONTAINS(RUN("passiveClient --samples 3 --key \"$(awk '$1 == \"controlShmkey\" { print "
-                       "$2 }' site/tserv.cfg)\""),
-                   "20.000       20.000    -1.500");
+    CHECK_CONTAINS(
+        RUN("passiveClient --samples 3 --terrain-key \"$(awk '$1 == \"controlShmkey\" { print "
+            "$2 }' site/tserv.cfg)\""),
+        "20.000       20.000    -1.500");
 }

@@ -40,8 +40,9 @@ TEST(dtsources_detonates_a_155_mm_shell_on_the_ground_by_default)
 {
     exercise *e = start_with_terrain();
     pid_t sinks = start_sinks("--json --show detonation");
-    CHECK_TEXT(RUN("dtsources detonate --key %d --terrain-key %d --at 100,0", e->key, e->key + 512),
-               "detonation 1:1995:1 at 100.00,0.00,110.00\n");
+    CHECK_TEXT(
+        RUN("dtsources detonate --entity-key %d --terrain-key %d --at 100,0", e->key, e->key + 512),
+        "detonation 1:1995:1 at 100.00,0.00,110.00\n");
     CHECK_EQ(stop(sinks, SIGINT), 0);
     const char *out = read_text("out");
     CHECK_CONTAINS(out, "\"type\":\"2.9.225.2.14.2.0\"");

@@ -348,6 +348,28 @@ TEST(rain_soaks_into_the_soil_at_its_rate)
     detach(&s);
 }
 
+TEST(rain_finds_the_soil_under_the_reports_name_for_its_layer_too)
+{
+    wet_site s = {.port = site_init("a", "--flat 9x9 --soil SP")};
+    write_text("a/fluid.cfg", "FLUID_DTR_CONFIG_FILE\ninfiltration 1\nsoils own.txt\n");
+    write_text("a/own.txt", "number class soaks\n3 SM 0\n"); /* the default class takes none */
+    RUN("sed 's/^attribute_name *soil$/attribute_name soil_type/' a/dtdb.cfg >new && "
+        "grep -q soil_type new && mv new a/dtdb.cfg && dtctl up a --dtr fluid");
+    attach(&s, "a");
+    RUN("dtctl water a --rain 3600 --seconds 2");
+    EVENTUALLY(30, books(&s).infiltrated_m3 > 0);
+    detach(&s);
+}
+
+TEST(a_munition_with_no_row_makes_the_wave_of_the_default_charge)
+{
+    wet_site s = start_site("--flat 120x60", "lake 5 5 2\ndefault_tnt_kg 2000");
+    site_shoot(s.port, (shot){60, 30, 2, .munition = {DT_KIND_MUNITION, 9, 71},
+                              .result = DT_RESULT_WATER_IMPACT});
+    EVENTUALLY(30, at(&s, 90, 30).surface_m > 2.3); /* the usual 5 kg raise it by centimetres */
+    detach(&s);
+}
+
 TEST(water_past_its_budgets_slows_says_so_and_is_kept)
 {
     site_init("a", "--flat 400x400");

@@ -20,6 +20,22 @@ TEST(dtctl_check_reports_every_fault_of_a_site_once_by_file_and_line)
     RUN_FAILS(1, "No such file", "dtctl check absent.cfg");
 }
 
+TEST(a_dtrs_check_names_every_table_that_is_missing)
+{
+    static const char *const dtrs[][3] = {
+        {"crater", "CRATER", "munitions"},
+        {"track", "TRACK", "vehicles"},
+        {"blade", "BLADE", "blades"},
+        {"fluid", "FLUID_DTR", "detonations"},
+        {"thermal", "THERMAL", "thermal_model_file"},
+    };
+    for (size_t i = 0; i < DT_COUNT(dtrs); i++) {
+        write_text("c", "%s_CONFIG_FILE\nsoils lost.txt\n%s gone.txt\n", dtrs[i][1], dtrs[i][2]);
+        RUN_FAILS(1, "cannot open lost.txt", "%sDTR --check c", dtrs[i][0]);
+        RUN_FAILS(1, "cannot open gone.txt", "%sDTR --check c", dtrs[i][0]);
+    }
+}
+
 TEST(dtctl_config_changes_one_value_and_keeps_all_else)
 {
     write_text("c", "\xEF\xBB\xBF"

@@ -295,7 +295,7 @@ TEST(one_wait_covers_several_services)
         CHECK_OK(dt_terrain_subscribe(terrains[i], true, &test_error));
     }
     CHECK_STATUS(dt_client_wait(clients, 2, 20, NULL), DT_TIMEOUT);
-    pid_t writer = spawn("activeClient --key %d >/dev/null", d[1].key);
+    pid_t writer = spawn("activeClient --terrain-key %d >/dev/null", d[1].key);
     CHECK_OK(dt_client_wait(clients, 2, 30000, &test_error));
     CHECK_EQ(next_hey_you(terrains[1]).layer, DTDB_ELEVATION);
     CHECK_EQ(stop(writer, 0), 0);

@@ -72,6 +72,19 @@ TEST(a_change_reaches_each_level_and_border_of_a_page_as_that_part_alone)
     viewing_stop(&v);
 }
 
+TEST(a_page_is_offered_the_munitions_of_its_sites_own_table)
+{
+    site_init("s", "--flat 10x10");
+    write_text("s/munitions.txt", "type tnt_kg name\n2.9.71.2 3.5 Home-made\n2.9.71.3.1.0 9\n");
+    viewing v = viewing_start("--site s");
+    browser b;
+    CHECK(browser_open(&b, &v.address));
+    CHECK_TOLD(&b, "'munitions':[{'name':'Home-made','type':'2.9.71.2','tnt':3.5},"
+                   "{'name':'2.9.71.3.1.0','type':'2.9.71.3.1.0','tnt':9}]");
+    browser_close(&b);
+    viewing_stop(&v);
+}
+
 TEST(a_page_waits_for_a_site_that_is_down_and_heals_when_a_service_restarts)
 {
     site_init("s", "--flat 64x64 --detail 1");

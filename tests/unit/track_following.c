@@ -117,7 +117,7 @@ TEST(a_track_goes_on_from_the_bookmark_of_another_site_or_of_its_own_last_run)
     for (int look = 0; look <= 200; look++)
         see(&acting, (sighting){look / 10.0, 0, {look + 0.3, 0}, .velocity = {10, 0}});
     acting.trail.laid = acting.trail.count - 1;
-    dtdb_record bookmark = dt_trail_bookmark(&acting.trail, acting.mover->id);
+    dtdb_record bookmark = dt_trail_bookmark(&acting.trail, DT_RUT_END_KIND, acting.mover->id);
 
     cruise(&standing_by, 0, 240);
     dt_trail_resume(&standing_by.trail, standing_by.mover, &bookmark);

@@ -3,6 +3,7 @@
 #include "commands.h"
 #include "site.h"
 
+#include "util/dis_fields.h"
 #include "util/hash.h"
 #include "util/json_writer.h"
 #include "util/raster_options.h"
@@ -230,11 +231,6 @@ static const action actions[] = {
     {0},
 };
 
-static dt_status parse_munition(void *type, char *value, dt_error *error)
-{
-    return dt_dis_type_parse(value, type, error);
-}
-
 static const char details[] =
     "Actions:\n"
     "  lay --at X,Y                    one mine\n"
@@ -266,7 +262,7 @@ int command_mines(int argc, char **argv)
         [SEED] = {"seed", .argument = "N", .help = "the same seed scatters the same way",
                   .integer = &o.seed},
         [MUNITION] = {"munition", .argument = "TYPE", .help = "by number or name (m21)",
-                      .parse = parse_munition, .context = &o.model.munition},
+                      .parse = dt_field_parse_type, .context = &o.model.munition},
         [FUSE] = {"fuse", .help = "set off by the hull, or by a track or wheel (proximity)",
                   .integer = &o.fuse, .choices = dt_fuse_names},
         [RADIUS] = {"radius", .argument = "M",

@@ -2,7 +2,7 @@
 #include "generator.h"
 
 #include "util/clock.h"
-#include "util/config.h"
+#include "util/key_options.h"
 #include "util/log.h"
 #include "util/options.h"
 #include "util/os_udp.h"
@@ -46,11 +46,6 @@ typedef struct server {
     dt_error error;
 } server;
 
-static dt_status parse_address(void *address, char *text, dt_error *error)
-{
-    return dt_address_resolve(text, address, error);
-}
-
 static void read_options(server *s, int argc, char **argv)
 {
     s->logon = dt_logon_default("dtcigi");
@@ -59,12 +54,11 @@ static void read_options(server *s, int argc, char **argv)
     s->rate_hz = 60;
     const dt_field fields[] = {
         {"site", .argument = "DIR", .help = "use this site's ground", .text = &s->logon.site},
-        {"terrain-key", .argument = "KEY", .help = "the Terrain Service's key (0x5000)",
-         .parse = dt_config_parse_key, .context = &s->logon.key},
+        DT_TERRAIN_KEY_OPTION(&s->logon.key),
         {"listen", .argument = "[ADDRESS:]PORT", .help = "where the host sends (127.0.0.1:8004)",
-         .parse = parse_address, .context = &s->listen},
+         .parse = dt_field_parse_address, .context = &s->listen},
         {"host", .argument = "ADDRESS:PORT", .help = "where the host listens (127.0.0.1:8005)",
-         .parse = parse_address, .context = &s->host},
+         .parse = dt_field_parse_address, .context = &s->host},
         {"rate", .argument = "HZ", .help = "frames a second (60)", .real = &s->rate_hz, .min = 0.01,
          .max = 1000},
         {"synchronous", .flag = &s->synchronous,

@@ -1,5 +1,7 @@
 #include "scene.h"
 
+#include "util/rect.h"
+
 #include <dt/solid.h>
 
 #define MAX_NESTING 16 /* of entities on entities; it also ends a loop of them */
@@ -48,7 +50,7 @@ bool scene_has(const scene *s, const cigi_place *place)
 static dt_vector ground_normal(const scene *s, dt_point at)
 {
     float x, y, z;
-    dtdb_area area = dtdb_area_upright((dt_rect){at.x, at.y, at.x, at.y}, 1, 1);
+    dtdb_area area = dtdb_area_upright(dt_rect_around(at, 0), 1, 1);
     dtdb_output output = {DTDB_ELEVATION, .nx = &x, .ny = &y, .nz = &z};
     if (dtdb_query(s->ground, &area, &output, 1, NULL) != DT_OK)
         return (dt_vector){0, 0, 1};

@@ -1,6 +1,7 @@
 #include "choices.h"
 
-#include "util/config.h"
+#include "util/dis_fields.h"
+#include "util/key_options.h"
 #include "util/options.h"
 #include "util/text.h"
 #include "util/words.h"
@@ -102,16 +103,6 @@ static dt_status parse_area(void *context, char *text, dt_error *error)
     return DT_OK;
 }
 
-static dt_status parse_prefix(void *prefix, char *text, dt_error *error)
-{
-    return dt_dis_prefix_parse(text, prefix, error);
-}
-
-static dt_status parse_entity_id(void *id, char *text, dt_error *error)
-{
-    return dt_dis_id_parse(text, id, error);
-}
-
 choices read_choices(int argc, char **argv)
 {
     choices c = {.rate_hz = 1, .seconds = 1e9};
@@ -119,10 +110,8 @@ choices read_choices(int argc, char **argv)
     word_set domain = {&c.filter.domains, domains, true}, force = {&c.filter.forces, forces, true};
     const dt_field options[] = {
         {"site", .argument = "DIR", .text = &c.site, .help = "the site to listen to"},
-        {"key", .argument = "KEY", .parse = dt_config_parse_key, .context = &c.key,
-         .help = "or the key of entityServ (0x4000)"},
-        {"terrain-key", .argument = "KEY", .parse = dt_config_parse_key, .context = &c.terrain_key,
-         .help = "and that of terrainServ (0x5000)"},
+        DT_ENTITY_KEY_OPTION(&c.entity_key),
+        DT_TERRAIN_KEY_OPTION(&c.terrain_key),
         {"json", .flag = &c.json, .help = "one JSON object a line, with every field"},
         {"once", .flag = &c.once, .help = "print the entities, and end"},
         {"record", .argument = "FILE.pcap", .text = &c.record,
@@ -143,9 +132,9 @@ choices read_choices(int argc, char **argv)
          .help = "... of these domains: land, air, surface, ..."},
         {"force", .argument = "FORCE,...", .parse = parse_words, .context = &force,
          .help = "... of these forces: friendly, opposing, neutral, other"},
-        {"type", .argument = "TYPE", .parse = parse_prefix, .context = &c.type,
+        {"type", .argument = "TYPE", .parse = dt_field_parse_prefix, .context = &c.type,
          .help = "... whose type starts so"},
-        {"id", .argument = "S:A:N", .parse = parse_entity_id, .context = &c.filter.id,
+        {"id", .argument = "S:A:N", .parse = dt_field_parse_id, .context = &c.filter.id,
          .help = "... with this id, where 0 matches any"},
         {"rect", .also = "area", .argument = "X0,Y0,X1,Y1", .parse = parse_area,
          .context = &c.filter, .help = "... within this area of the frame"},

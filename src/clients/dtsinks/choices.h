@@ -15,7 +15,7 @@ enum {
 
 typedef struct choices {
     const char *site, *record;
-    int32_t key, terrain_key;
+    int32_t entity_key, terrain_key;
     bool json, once;
     bool shows_given;
     uint32_t shows;

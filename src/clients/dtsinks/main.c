@@ -32,7 +32,7 @@ static dt_status log_on(sink *s)
     const choices *chosen = &s->chosen;
     dt_logon logon = dt_logon_default("dtsinks");
     logon.site = chosen->site;
-    logon.key = chosen->key;
+    logon.key = chosen->entity_key;
     logon.channel_bytes = (size_t)128 << 20;
     DT_TRY(dt_entities_log_on(&logon, &s->entities, &s->error));
 

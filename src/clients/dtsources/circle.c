@@ -2,8 +2,10 @@
 #include "source.h"
 
 #include "util/clock.h"
+#include "util/dis_fields.h"
 #include "util/placement.h"
 #include "util/text.h"
+#include "util/words.h"
 
 #include <stdlib.h>
 
@@ -131,7 +133,6 @@ static dt_status go_round(source *s, circle *c, dt_entity *entities)
 
 int circle_main(int argc, char **argv)
 {
-    static const char *const forces[] = {"other", "friendly", "opposing", "neutral", NULL};
     source s = {0};
     circle c = {.radius_m = 50,
                 .speed_mps = 10,
@@ -151,15 +152,15 @@ int circle_main(int argc, char **argv)
          .help = "anticlockwise; negative is clockwise (10)"},
         {"height", .argument = "M", .real = &c.height_m, .min = -1e5, .max = 1e8,
          .given = &c.has_height, .help = "above the ground (0; aircraft 100)"},
-        {"type", .argument = "TYPE", .parse = parse_type, .context = &c.type,
+        {"type", .argument = "TYPE", .parse = dt_field_parse_type, .context = &c.type,
          .help = "by number or name (m1a1)"},
         {"algorithm", .argument = "N", .integer = &c.algorithm, .max = 9,
          .help = "of dead reckoning, 1 to 9 (4)"},
         {"count", .argument = "N", .integer = &c.count, .min = 1, .max = 1e7,
          .help = "of entities, spaced evenly (1)"},
-        {"force", .integer = &c.force, .choices = forces, .help = "(friendly)"},
+        {"force", .integer = &c.force, .choices = dt_force_names, .help = "(friendly)"},
         {"marking", .argument = "TEXT", .text = &c.marking, .help = "up to 11 letters (CIRCLE)"},
-        {"id", .argument = "S:A:N", .parse = parse_id, .context = &c.first_id,
+        {"id", .argument = "S:A:N", .parse = dt_field_parse_id, .context = &c.first_id,
          .help = "of the first entity (the service chooses)"},
         {"rate", .argument = "HZ", .real = &c.rate_hz, .min = 0.01, .max = 1e4,
          .help = "how often the states are written (20)"},

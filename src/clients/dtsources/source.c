@@ -16,16 +16,6 @@ dt_status parse_place(void *context, char *text, dt_error *error)
     return DT_OK;
 }
 
-dt_status parse_type(void *context, char *text, dt_error *error)
-{
-    return dt_dis_type_parse(text, context, error);
-}
-
-dt_status parse_id(void *context, char *text, dt_error *error)
-{
-    return dt_dis_id_parse(text, context, error);
-}
-
 static dt_logon logon_for(const source *s, int32_t key)
 {
     dt_logon logon = dt_logon_default("dtsources");
@@ -36,7 +26,7 @@ static dt_logon logon_for(const source *s, int32_t key)
 
 dt_status source_log_on(source *s)
 {
-    dt_logon logon = logon_for(s, s->key);
+    dt_logon logon = logon_for(s, s->entity_key);
     return dt_entities_log_on(&logon, &s->entities, &s->error);
 }
 

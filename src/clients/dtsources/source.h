@@ -2,7 +2,7 @@
 #ifndef DTSOURCES_SOURCE_H
 #define DTSOURCES_SOURCE_H
 
-#include "util/config.h"
+#include "util/key_options.h"
 #include "util/options.h"
 
 #include <dt/entity.h>
@@ -10,7 +10,7 @@
 
 typedef struct source {
     const char *site;
-    int32_t key, terrain_key;
+    int32_t entity_key, terrain_key;
     dt_entities *entities;
     dt_terrain *terrain; /* NULL if that service is not running */
     dt_error error;
@@ -19,13 +19,7 @@ typedef struct source {
 /* The entries that open each command's table of options. */
 #define SOURCE_OPTIONS(s)                                                                          \
     {"site", .argument = "DIR", .text = &(s)->site, .help = "the site whose services to use"},     \
-        {"key", .argument = "KEY", .parse = dt_config_parse_key, .context = &(s)->key,             \
-         .help = "without a site: entityServ's key (0x4000)"},                                     \
-    {                                                                                              \
-        "terrain-key", .argument = "KEY", .parse = dt_config_parse_key,                            \
-                       .context = &(s)->terrain_key,                                               \
-                       .help = "without a site: terrainServ's key (0x5000)"                        \
-    }
+        DT_ENTITY_KEY_OPTION(&(s)->entity_key), DT_TERRAIN_KEY_OPTION(&(s)->terrain_key)
 
 /* X,Y or X,Y,Z on the terrain. */
 typedef struct place {
@@ -33,10 +27,8 @@ typedef struct place {
     bool given, has_z;
 } place;
 
-/* A dt_field's `parse` for a place, a dt_dis_type and a dt_dis_id. */
+/* A dt_field's `parse` for a place. */
 dt_status parse_place(void *context, char *text, dt_error *error);
-dt_status parse_type(void *context, char *text, dt_error *error);
-dt_status parse_id(void *context, char *text, dt_error *error);
 
 /* Logs on to the entity service alone. */
 dt_status source_log_on(source *s);

@@ -2,6 +2,7 @@
 #include "source.h"
 
 #include "util/clock.h"
+#include "util/dis_fields.h"
 #include "util/hash.h"
 #include "util/placement.h"
 #include "util/rotation.h"
@@ -33,7 +34,7 @@ typedef struct shot {
         {"munition",                                                                               \
          .also = "type",                                                                           \
          .argument = "TYPE",                                                                       \
-         .parse = parse_type,                                                                      \
+         .parse = dt_field_parse_type,                                                             \
          .context = &(t)->munition,                                                                \
          .help = "by number or name (m107, a 155 mm shell)"},                                      \
         {"warhead", .argument = "N", .integer = &(t)->warhead, .max = UINT16_MAX,                  \
@@ -42,10 +43,10 @@ typedef struct shot {
          .help = "(1000, contact)"},                                                               \
         {"quantity", .argument = "N", .integer = &(t)->quantity, .max = UINT16_MAX,                \
          .help = "rounds in the burst (1)"},                                                       \
-        {"shooter", .argument = "S:A:N", .parse = parse_id, .context = &(t)->shooter,              \
+        {"shooter", .argument = "S:A:N", .parse = dt_field_parse_id, .context = &(t)->shooter,     \
          .help = "the entity that fired"},                                                         \
     {                                                                                              \
-        "target", .argument = "S:A:N", .parse = parse_id, .context = &(t)->target,                 \
+        "target", .argument = "S:A:N", .parse = dt_field_parse_id, .context = &(t)->target,        \
                   .help = "the entity that it was aimed at"                                        \
     }
 

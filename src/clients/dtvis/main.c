@@ -6,7 +6,7 @@
 #include "server.h"
 #include "tcp.h"
 
-#include "util/config.h"
+#include "util/key_options.h"
 #include "util/log.h"
 #include "util/options.h"
 #include "util/wake.h"
@@ -14,11 +14,6 @@
 
 #include <math.h>
 #include <unistd.h>
-
-static dt_status parse_address(void *address, char *text, dt_error *error)
-{
-    return dt_address_resolve(text, address, error);
-}
 
 static dt_status choose_first_moment(settings *chosen, dt_when time, dt_error *error)
 {
@@ -58,12 +53,6 @@ static dt_status serve(const settings *chosen, guard *g, dt_address address, dt_
     return status;
 }
 
-#define KEY_OPTION(name, key, service)                                                             \
-    {                                                                                              \
-        name, .argument = "KEY", .parse = dt_config_parse_key, .context = (key),                   \
-              .help = "without --site, the controlShmkey of " service                              \
-    }
-
 int main(int argc, char **argv)
 {
     settings chosen = {.first_seconds = NAN};
@@ -75,8 +64,8 @@ int main(int argc, char **argv)
     const dt_field options[] = {
         {"site", .argument = "DIR", .text = &chosen.site, .help = "the site to show"},
         {"port", .argument = "N", .integer = &port, .max = UINT16_MAX, .help = "(a free one)"},
-        {"listen", .argument = "ADDRESS[:PORT]", .parse = parse_address, .context = &address,
-         .help = "to be reached from other machines (127.0.0.1)"},
+        {"listen", .argument = "ADDRESS[:PORT]", .parse = dt_field_parse_address,
+         .context = &address, .help = "to be reached from other machines (127.0.0.1)"},
         {"host-name", .argument = "NAME", .text = &g.host_name,
          .help = "a name or address by which they reach this one"},
         {"read-only", .flag = &chosen.read_only, .help = "for observers: no tool changes anything"},
@@ -86,9 +75,9 @@ int main(int argc, char **argv)
         {"check", .flag = &check, .help = "only check vis.cfg"},
         {"page", .argument = "DIR", .text = &chosen.page_folder,
          .help = "serve the page from this folder, to work on it"},
-        KEY_OPTION("terrain-key", &chosen.terrain_key, "terrainServ"),
-        KEY_OPTION("fluid-key", &chosen.fluid_key, "fluidServ"),
-        KEY_OPTION("entity-key", &chosen.entity_key, "entityServ"),
+        DT_TERRAIN_KEY_OPTION(&chosen.terrain_key),
+        DT_FLUID_KEY_OPTION(&chosen.fluid_key),
+        DT_ENTITY_KEY_OPTION(&chosen.entity_key),
         {0},
     };
     const dt_usage usage = {"dtvis",

@@ -4,7 +4,6 @@
 #include "say.h"
 
 #include "util/clock.h"
-#include "util/columns.h"
 #include "util/hash.h"
 
 #include <math.h>
@@ -13,32 +12,29 @@
 #define GATHER_NS (40 * DT_MS) /* the first change goes at once, and those after it together */
 #define MAX_HEY_YOUS 20000     /* at one time, so that a stream of them cannot starve the page */
 
-typedef struct munition_row {
-    const char *type, *name;
-    double tnt_kg;
-    dt_json_writer *json;
-} munition_row;
-
-static dt_status put_munition(void *context, dt_error *error)
+/* As many numbers as the prefix has. */
+static char *format_prefix(char text[DT_DIS_TEXT_BYTES], dt_dis_prefix prefix)
 {
-    const munition_row *row = context;
-    dt_json_begin_object(row->json, NULL);
-    dt_json_put_text(row->json, "name", row->name);
-    dt_json_put_text(row->json, "type", row->type);
-    dt_json_put_real(row->json, "tnt", row->tnt_kg);
-    dt_json_end_object(row->json);
-    return row->json->text.failed ? dt_fail_memory(error) : DT_OK;
+    int fields = 1;
+    for (char *at = dt_dis_type_format(text, prefix.type); *at; at++)
+        if (*at == '.' && ++fields > prefix.length)
+            *at = '\0';
+    return text;
 }
 
-static void put_munitions(dt_json_writer *json)
+static void put_munitions(const dt_munitions *munitions, dt_json_writer *json)
 {
-    munition_row row = {.json = json};
-    const dt_field columns[] = {{"type", .text = &row.type},
-                                {"tnt_kg", .real = &row.tnt_kg},
-                                {"name", .text = &row.name},
-                                {0}};
+    const dt_munition *each;
     dt_json_begin_array(json, "munitions");
-    dt_columns_read(&(dt_columns){NULL, "munitions.txt", columns, put_munition, &row}, NULL);
+    for (size_t i = 0; (each = dt_munitions_get(munitions, i)); i++) {
+        char type[DT_DIS_TEXT_BYTES];
+        format_prefix(type, each->prefix);
+        dt_json_begin_object(json, NULL);
+        dt_json_put_text(json, "name", *each->name ? each->name : type);
+        dt_json_put_text(json, "type", type);
+        dt_json_put_real(json, "tnt", each->tnt_kg);
+        dt_json_end_object(json);
+    }
     dt_json_end_array(json);
 }
 
@@ -50,7 +46,7 @@ void news_greet(viewer *v)
     dt_json_put_text(&json, "site", v->settings->site_name);
     dt_json_put_bool(&json, "readOnly", v->settings->read_only);
     dt_json_put_count(&json, "mostPatches", MAX_PATCHES);
-    put_munitions(&json);
+    put_munitions(v->settings->munitions, &json);
     say_end(&json, &v->outbox.bytes);
 }
 

@@ -162,6 +162,7 @@ dt_status settings_load(settings *s, const char *path, const dt_observer *observ
     s->eye[0] = s->eye[1] = s->eye[2] = NAN;
     s->area = DT_NO_RECT;
     DT_TRY(dt_soils_load(in_site(s, "soils.txt", own), observer, &s->soils, error));
+    DT_TRY(dt_munitions_load(in_site(s, "munitions.txt", own), observer, &s->munitions, error));
     if (s->vehicle_count == 0)
         DT_TRY(add_usual_vehicles(s, error));
     path = path ? path : in_site(s, "vis.cfg", own);
@@ -175,6 +176,7 @@ void settings_free(settings *s)
     free(s->attributes);
     free(s->types);
     dt_soils_free(s->soils);
+    dt_munitions_free(s->munitions);
 }
 
 const attribute_style *settings_attribute(const settings *s, dtdb_layer_id layer)

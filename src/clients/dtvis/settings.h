@@ -6,6 +6,7 @@
 
 #include <dt/dis.h>
 #include <dt/dtdb.h>
+#include <dt/munition.h>
 #include <dt/vehicle.h>
 
 #define TITLE_BYTES 64
@@ -40,6 +41,7 @@ typedef struct settings {
     type_style *types;
     size_t type_count, type_capacity;
     dt_soils *soils;
+    dt_munitions *munitions;
     dt_vehicle_spec *vehicles[MAX_VEHICLES]; /* whose mobility can be shown */
     size_t vehicle_count;
 } settings;

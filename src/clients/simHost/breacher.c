@@ -4,7 +4,7 @@
 #include "rig.h"
 
 #include "util/error.h"
-#include "util/placement.h"
+#include "util/pose.h"
 
 #include <math.h>
 
@@ -16,9 +16,7 @@
 static dt_status lift_ahead(const rig *r, const carrier *on, double ahead_m, double *lift_m)
 {
     const dt_motion *now = &on->vehicle->motion;
-    double heading_rad = now->angles.heading * DT_DEGREE;
-    dt_point at = {now->position.x + ahead_m * sin(heading_rad),
-                   now->position.y + ahead_m * cos(heading_rad)};
+    dt_point at = dt_pose_to_map(dt_pose_of(now), (dt_point){0, ahead_m});
     dt_vehicle hull;
     dt_status status = dt_vehicle_place(on->spec, on->world, at, now->angles.heading, &hull, NULL);
     if (status != DT_OK)

@@ -4,7 +4,7 @@
 
 #include "util/config.h"
 #include "util/hash.h"
-#include "util/placement.h"
+#include "util/pose.h"
 
 #include <dt/attach.h>
 #include <dt/bridge.h>
@@ -73,10 +73,9 @@ static dt_status open_launcher(const dt_vehicle_spec *spec, const dt_observer *o
 static dt_vector ahead_of(const carrier *on, double beyond_m)
 {
     const dt_motion *motion = &on->vehicle->motion;
-    double heading = motion->angles.heading * DT_DEGREE,
-           reach_m = on->spec->length_m / 2 + beyond_m;
-    return (dt_vector){motion->position.x + reach_m * sin(heading),
-                       motion->position.y + reach_m * cos(heading), motion->position.z};
+    dt_point at =
+        dt_pose_to_map(dt_pose_of(motion), (dt_point){0, on->spec->length_m / 2 + beyond_m});
+    return (dt_vector){at.x, at.y, motion->position.z};
 }
 
 static bool is_dead(const carrier *on)

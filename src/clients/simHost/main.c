@@ -1,7 +1,7 @@
 /* simHost: tracked vehicles on the shared ground, driven by keyboard, route, script or remote. */
 #include "report_files.h"
 #include "terminal.h"
-#include "util/config.h"
+#include "util/key_options.h"
 #include "util/log.h"
 #include "util/options.h"
 
@@ -135,12 +135,9 @@ int main(int argc, char **argv)
         {"remote", .flag = &s.remote,
          .help = "obey the site's other clients, such as dtvis; implies --stay"},
         {"stay", .flag = &s.stay, .help = "stand in the exercise after the route, until stopped"},
-        {"terrain-key", .argument = "KEY", .parse = dt_config_parse_key, .context = &s.terrain_key,
-         .help = "without a site: terrainServ's key (0x5000)"},
-        {"entity-key", .argument = "KEY", .parse = dt_config_parse_key, .context = &s.entity_key,
-         .help = "entityServ's (0x4000)"},
-        {"fluid-key", .argument = "KEY", .parse = dt_config_parse_key, .context = &s.fluid_key,
-         .help = "fluidServ's (0x6000)"},
+        DT_TERRAIN_KEY_OPTION(&s.terrain_key),
+        DT_ENTITY_KEY_OPTION(&s.entity_key),
+        DT_FLUID_KEY_OPTION(&s.fluid_key),
         {0},
     };
     const dt_usage usage = {

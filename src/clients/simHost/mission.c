@@ -4,6 +4,7 @@
 #include "util/lines.h"
 #include "util/log.h"
 #include "util/text.h"
+#include "util/words.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -127,7 +128,6 @@ static dt_status refuse_command(const dt_field *commands, const char *name, dt_e
 
 dt_status mission_command(mission *m, const char *name, char *value, unsigned line, dt_error *error)
 {
-    static const char *const forces[] = {"other", "friendly", "opposing", "neutral", NULL};
     static const action begun[] = {
         {.kind = GO_TO},
         {.kind = BACK_TO},
@@ -162,7 +162,7 @@ dt_status mission_command(mission *m, const char *name, char *value, unsigned li
         {"at", .parse = parse_place, .context = &p->start, .given = &p->has_start},
         {"heading", .real = &p->heading_deg, .min = -360, .max = 360, .given = &p->has_heading},
         {"marking", .parse = parse_marking, .context = &p->entity},
-        {"force", .integer = &force, .choices = forces},
+        {"force", .integer = &force, .choices = dt_force_names},
         {"equipment_file", .path = file},
         {"id", .parse = parse_id, .context = m},
         {0},

@@ -1,23 +1,16 @@
 #include "pace.h"
 
-#include <math.h>
+#include "util/pose.h"
 
 #define MARK_M 0.3 /* between marks */
 #define STRAY_M 0.15
 #define LONGEST_M 100   /* well short of what the DTRs take for a jump */
 #define LONGEST_HOP_M 6 /* the same, for one that they may see at rest both before and after */
 
-static double distance_m(dt_point a, dt_point b)
-{
-    return sqrt((a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y));
-}
-
 static double distance_to_line_m(dt_point p, dt_point a, dt_point b)
 {
-    double dx = b.x - a.x, dy = b.y - a.y, squared = dx * dx + dy * dy;
-    double share = squared > 0 ? ((p.x - a.x) * dx + (p.y - a.y) * dy) / squared : 0;
-    share = fmax(0, fmin(1, share));
-    return distance_m(p, (dt_point){a.x + share * dx, a.y + share * dy});
+    dt_point way = dt_point_less(b, a);
+    return dt_point_distance(p, dt_point_plus(a, dt_point_share(dt_point_less(p, a), way, 1), way));
 }
 
 static path_mark *mark_at(recent_path *path, size_t i)
@@ -28,8 +21,8 @@ static path_mark *mark_at(recent_path *path, size_t i)
 static void add(recent_path *path, path_mark now)
 {
     path_mark *last = path->count > 0 ? mark_at(path, path->count - 1) : NULL;
-    if (last && distance_m(last->ends[0], now.ends[0]) < MARK_M &&
-        distance_m(last->ends[1], now.ends[1]) < MARK_M) {
+    if (last && dt_point_distance(last->ends[0], now.ends[0]) < MARK_M &&
+        dt_point_distance(last->ends[1], now.ends[1]) < MARK_M) {
         last->left_s = now.left_s;
         last->stood |= now.stood;
     } else if (path->count < PATH_MARKS) {
@@ -50,7 +43,7 @@ bool path_follow(recent_path *path, const dt_vehicle_spec *spec, const dt_vehicl
     const path_mark *oldest = mark_at(path, 0);
     for (size_t i = 0; i < path->count; i++) {
         const path_mark *m = mark_at(path, i);
-        if (distance_m(m->ends[0], now.ends[0]) > (m->stood ? LONGEST_HOP_M : LONGEST_M))
+        if (dt_point_distance(m->ends[0], now.ends[0]) > (m->stood ? LONGEST_HOP_M : LONGEST_M))
             return false;
         for (int end = 0; end < 2; end++)
             if (distance_to_line_m(m->ends[end], oldest->ends[end], now.ends[end]) > STRAY_M)

@@ -1,6 +1,7 @@
 #include "unit.h"
 
 #include "util/placement.h"
+#include "util/rect.h"
 
 #define USUAL_DEPTH_M 0.2
 
@@ -53,8 +54,7 @@ dt_status unit_place(unit *u, const carrier *portals, dt_error *error)
         u->id = (dt_dis_id){exercise->site, exercise->application, u->id.number};
     }
     dt_rect all = dtdb_describe(portals->world->ground)->extent;
-    dt_point at =
-        p->has_start ? p->start : (dt_point){(all.x0 + all.x1) / 2, (all.y0 + all.y1) / 2};
+    dt_point at = p->has_start ? p->start : dt_rect_centre(all);
     return p->model->place(p->spec, portals->world, at, first_heading_deg(p), &u->vehicle, error);
 }
 

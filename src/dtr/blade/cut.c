@@ -137,8 +137,7 @@ static double end_of_load(const dt_blade_stroke *s)
 void dt_stroke_cut(dt_blade_stroke *s)
 {
     dt_point way = {s->to.at.x - s->from.at.x, s->to.at.y - s->from.at.y};
-    double turn_m =
-        s->to.half_width_m * dt_point_length(dt_point_less(s->to.forward, s->from.forward));
+    double turn_m = s->to.half_width_m * dt_point_distance(s->to.forward, s->from.forward);
     double swept_m = dt_point_length(way) + turn_m + s->grid->spacing_m;
     for (const dt_stroke_post *post = s->posts; post < s->posts + s->count; post++)
         if (post->ahead_m <= 0 && post->ahead_m > -2 * swept_m &&

@@ -34,20 +34,14 @@ typedef struct reading {
     const char *blade, *name;
 } reading;
 
-static int rank_of(const row *r)
-{
-    return 2 * r->types.prefix.length + !r->types.any_country;
-}
-
 static dt_status check_row(const dt_fittings *table, const row *r, dt_error *error)
 {
     if (r->part_class % METRICS != 0)
         return dt_fail(error, DT_INVALID, "part: a class is a multiple of %d, such as %d", METRICS,
                        r->part_class / METRICS * METRICS);
     for (const row *other = table->rows; other < table->rows + table->count; other++)
-        if (rank_of(other) == rank_of(r) && other->part_class == r->part_class &&
-            other->metric == r->metric &&
-            dt_dis_prefix_matches(other->types.prefix, r->types.prefix.type))
+        if (dt_type_pattern_equal(other->types, r->types) && other->part_class == r->part_class &&
+            other->metric == r->metric)
             return dt_fail(error, DT_INVALID,
                            "this type has a row for that part already; keep one of them");
     if (table->count == MAX_ROWS)
@@ -136,7 +130,7 @@ bool dt_fittings_find(const dt_fittings *fittings, const dt_entity *entity, dt_h
     const row *best = NULL;
     for (size_t i = 0; entity->part_count > 0 && i < fittings->count; i++) {
         const row *r = &fittings->rows[i];
-        if ((!best || rank_of(r) > rank_of(best)) &&
+        if ((!best || dt_type_pattern_rank(r->types) > dt_type_pattern_rank(best->types)) &&
             dt_type_pattern_matches(r->types, entity->type) &&
             !isnan(value_of(entity, r, r->metric)))
             best = r;

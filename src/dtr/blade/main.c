@@ -2,6 +2,7 @@
  * hears, as trackDTR does, and the holder of its simulator's role digs. */
 #include "dtr/blade/fittings.h"
 #include "dtr/common/checklist.h"
+#include "dtr/common/counting.h"
 #include "dtr/traffic/trail.h"
 #include "dtr/traffic/watch.h"
 #include "util/config.h"
@@ -13,8 +14,7 @@
 #define LOOK_S 0.1
 #define IDLE_LOOK_S 0.5 /* while no vehicle has a blade */
 #define STROKE_M 0.25
-#define STOWED_M 0.5    /* a blade that is held so high touches nothing */
-#define CUT_END_KIND 60 /* of record: a trail's bookmark */
+#define STOWED_M 0.5 /* a blade that is held so high touches nothing */
 
 typedef struct ploughman {
     dt_watch watch; /* first, for its callbacks */
@@ -86,8 +86,7 @@ static dt_status dig(dt_dtr *dtr, const dt_mover *mover, dt_error *error)
             return status;
         }
     }
-    dtdb_record bookmark = dt_trail_bookmark(trail, mover->id);
-    bookmark.kind = CUT_END_KIND;
+    dtdb_record bookmark = dt_trail_bookmark(trail, DT_CUT_END_KIND, mover->id);
     return write_record(dtr, &bookmark, error);
 }
 
@@ -96,10 +95,8 @@ static dt_status dig(dt_dtr *dtr, const dt_mover *mover, dt_error *error)
 /* With what another DTR has dug, but never back to before the blade was lowered. */
 static void catch_up(const dt_dtr *dtr, const dt_mover *mover)
 {
-    dtdb_record bookmark;
     size_t lowered = mover->trail->laid;
-    if (dtdb_record_get(dtr->ground, CUT_END_KIND, dt_dis_id_key(mover->id), &bookmark) == DT_OK)
-        dt_trail_resume(mover->trail, mover, &bookmark);
+    dt_trail_catch_up(dtr->ground, DT_CUT_END_KIND, mover);
     if (mover->trail->laid < lowered)
         mover->trail->laid = lowered;
 }
@@ -126,12 +123,10 @@ static dt_status moved(dt_dtr *dtr, dt_mover *mover, dt_error *error)
 static void leaving(void *context, dt_mover *mover)
 {
     dt_dtr *dtr = context;
-    dtdb_record bookmark;
+    dtdb_record removal;
     if (dtr->terrain && mover->trail && mover->trail->acting &&
-        dtdb_record_get(dtr->ground, CUT_END_KIND, dt_dis_id_key(mover->id), &bookmark) == DT_OK) {
-        bookmark.deleted = true;
-        write_record(dtr, &bookmark, NULL);
-    }
+        dt_trail_unmark(dtr->ground, DT_CUT_END_KIND, mover, &removal))
+        write_record(dtr, &removal, NULL);
     free(mover->trail);
 }
 
@@ -144,9 +139,7 @@ static dt_status tick(dt_dtr *dtr, double elapsed_s, dt_error *error)
     DT_TRY(dt_watch_look(&self->watch, dtr, error));
     if (dtr->tick_s > 0 && self->watch.fleet.count == 0)
         dtr->tick_s = IDLE_LOOK_S;
-    if (self->dug_m >= 1)
-        dt_dtr_count(dtr, "metres dug", (uint64_t)self->dug_m);
-    self->dug_m -= floor(self->dug_m);
+    dt_count_whole(dtr, "metres dug", &self->dug_m);
     return DT_OK;
 }
 
@@ -156,12 +149,12 @@ static dt_status configure(dt_dtr *dtr, const char *path, dt_error *error)
     char blades[DT_PATH_BYTES] = "", soils[DT_PATH_BYTES] = "";
     const dt_field fields[] = {{"blades", .path = blades}, {"soils", .path = soils}, {0}};
     dt_config config = {path, "BLADE_CONFIG_FILE", fields, .observer = dtr->observer};
-    dt_checklist list = {error};
+    dt_checklist list = {dtr->observer, error};
     if (path)
-        dt_checklist_note(&list, dt_config_read(&config, error));
-    dt_checklist_note(&list, dt_soils_load(soils, dtr->observer, &self->soils, list.error));
+        dt_checklist_note(&list, dt_config_read(&config, &list.fault));
+    dt_checklist_note(&list, dt_soils_load(soils, dtr->observer, &self->soils, &list.fault));
     dt_checklist_note(
-        &list, dt_fittings_load(blades, self->soils, dtr->observer, &self->fittings, list.error));
+        &list, dt_fittings_load(blades, self->soils, dtr->observer, &self->fittings, &list.fault));
     return list.status;
 }
 

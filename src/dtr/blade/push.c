@@ -62,7 +62,7 @@ static dt_rect rect_around(const dt_lane *lane, dt_point reach)
     const double xs[] = {-end_m, -lane->half_width_m, 0, lane->half_width_m, end_m};
     for (size_t i = 0; i < 2 * DT_COUNT(xs); i++) {
         dt_point at = dt_lane_point(lane, xs[i / 2], i % 2 ? reach.y : -reach.x / 2);
-        rect = dt_rect_union(rect, (dt_rect){at.x, at.y, at.x, at.y});
+        rect = dt_rect_union(rect, dt_rect_around(at, 0));
     }
     return rect;
 }

@@ -38,9 +38,6 @@ bool dt_hole_bites(const dt_holed_solid *holed, const dt_hole *hole);
 
 /* ---- strike.c: a detonation ---- */
 
-/* The diameter of the hole that a charge makes when it touches the wall. */
-double dt_breach_diameter_m(double tnt_kg, double thickness_m, dt_masonry material);
-
 /* The holes that a detonation makes, and its ding. */
 dt_status dt_wall_damage_of_strike(dt_wall_damage *damage, const dtdb *ground,
                                    const dt_masonry *materials, const dt_detonation *detonation,

@@ -4,6 +4,7 @@
  * them depends on all of a wall's holes, so that is left to the one holder of a role. */
 #include "dtr/breach/damage.h"
 #include "dtr/common/checklist.h"
+#include "dtr/munition/couplings.h"
 #include "util/config.h"
 #include "util/log.h"
 
@@ -34,13 +35,13 @@ static dt_status configure(dt_dtr *dtr, const char *path, dt_error *error)
         {0},
     };
     dt_config config = {path, "BREACH_CONFIG_FILE", fields, .observer = dtr->observer};
-    dt_checklist list = {error};
+    dt_checklist list = {dtr->observer, error};
     if (path)
-        dt_checklist_note(&list, dt_config_read(&config, error));
+        dt_checklist_note(&list, dt_config_read(&config, &list.fault));
     dt_checklist_note(&list,
-                      dt_munitions_load(munitions, dtr->observer, &self->munitions, list.error));
+                      dt_munitions_load(munitions, dtr->observer, &self->munitions, &list.fault));
     dt_checklist_note(&list,
-                      dt_materials_load(materials, dtr->observer, self->materials, list.error));
+                      dt_materials_load(materials, dtr->observer, self->materials, &list.fault));
     return list.status;
 }
 
@@ -166,7 +167,7 @@ static dt_status notice(dt_dtr *dtr, const dt_hey_you *news, dt_error *error)
 
 int main(int argc, char **argv)
 {
-    breacher self = {.default_tnt_kg = 5};
+    breacher self = {.default_tnt_kg = DT_USUAL_TNT_KG};
     const dt_dtr_spec spec = {
         .name = "breachDTR",
         .summary = "Holes and dings the walls that DIS detonations strike, and lays their rubble.",

@@ -15,9 +15,9 @@
 #define FARTHEST_M 200
 #define FOOT_M 0.5 /* a burst on a wall, no higher than this, is on the ground too */
 
-/* d = f W^(1/3) (t0 / t)^(1/3), in metres and kilograms of TNT. On the reference wall that is the
- * d = W^(1/3) of ARL-TR-2962, section 3.2. */
-double dt_breach_diameter_m(double tnt_kg, double thickness_m, dt_masonry material)
+/* On contact, d = f W^(1/3) (t0 / t)^(1/3), in metres and kilograms of TNT. On the reference wall
+ * that is the d = W^(1/3) of ARL-TR-2962, section 3.2. */
+static double hole_diameter_m(double tnt_kg, double thickness_m, dt_masonry material)
 {
     return material.factor * cbrt(tnt_kg * REFERENCE_THICKNESS_M / thickness_m);
 }
@@ -124,8 +124,8 @@ static bool strike_wall(void *context, const dt_holed_solid *holed)
     const dt_solid *wall = &holed->solid;
     if (wall->use != DT_SOLID_WALL)
         return true;
-    double diameter_m = fmin(2 * FARTHEST_M, dt_breach_diameter_m(s->tnt_kg, wall->width_m,
-                                                                  s->materials[wall->material]));
+    double diameter_m = fmin(
+        2 * FARTHEST_M, hole_diameter_m(s->tnt_kg, wall->width_m, s->materials[wall->material]));
     bool holes = pierce(s, holed, diameter_m);
     approach a = approach_of(&s->burst, holed);
     if (a.distance_m <= CONTACT_M + DING_REACH * diameter_m &&
@@ -153,7 +153,7 @@ static double reach_of(double tnt_kg, const dt_masonry *materials)
 {
     double widest_m = 0;
     for (int i = 0; i < DT_MATERIAL_COUNT; i++)
-        widest_m = fmax(widest_m, dt_breach_diameter_m(tnt_kg, 0.01, materials[i]));
+        widest_m = fmax(widest_m, hole_diameter_m(tnt_kg, 0.01, materials[i]));
     return CONTACT_M + fmin(FARTHEST_M, DING_REACH * widest_m);
 }
 

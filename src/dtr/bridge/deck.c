@@ -21,11 +21,10 @@ double dt_joint_depth_m(const dt_bridge *bridge, uint32_t joint)
 dt_status dt_bridge_ground(const dtdb *ground, const dt_bridge *bridge, double right_m,
                            double along_m, double *z)
 {
-    dt_rect extent = dtdb_describe(ground)->extent;
-    dt_point at = dt_bridge_place(bridge, right_m, along_m);
+    dt_point at =
+        dt_rect_nearest(dtdb_describe(ground)->extent, dt_bridge_place(bridge, right_m, along_m));
     float value = 0;
-    dt_status status = dtdb_point(ground, DTDB_ELEVATION, fmin(fmax(at.x, extent.x0), extent.x1),
-                                  fmin(fmax(at.y, extent.y0), extent.y1), &value);
+    dt_status status = dtdb_point(ground, DTDB_ELEVATION, at.x, at.y, &value);
     *z = value;
     return status;
 }

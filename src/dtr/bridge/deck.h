@@ -25,7 +25,7 @@ typedef struct dt_deck {
 
 static inline double dt_bridge_length_m(const dt_bridge *bridge)
 {
-    return dt_point_length(dt_point_less(bridge->ends[1], bridge->ends[0]));
+    return dt_point_distance(bridge->ends[1], bridge->ends[0]);
 }
 
 static inline dt_pose dt_bridge_pose(const dt_bridge *bridge)
@@ -49,13 +49,10 @@ dt_status dt_bridge_ground(const dtdb *ground, const dt_bridge *bridge, double r
 
 /* ---- Records. Each `put` adds dtdb_records to a buffer ---- */
 
-dt_rect dt_bridge_box(const dt_bridge *bridge);
-
 /* Whether the box of any bridge meets `rect`. */
 bool dt_bridges_any(const dtdb *ground, dt_rect rect);
 
 void dt_bridge_put(dt_buffer *records, const dt_bridge *bridge);
-void dt_bridge_put_removal(dt_buffer *records, const dt_bridge *bridge);
 dt_status dt_section_put(dt_buffer *records, const dt_bridge *bridge, const dt_deck *deck,
                          uint32_t section, dt_error *error);
 

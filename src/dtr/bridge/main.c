@@ -100,11 +100,11 @@ static dt_status configure(dt_dtr *dtr, const char *path, dt_error *error)
         {0},
     };
     dt_config config = {path, "BRIDGE_CONFIG_FILE", fields, .observer = dtr->observer};
-    dt_checklist list = {error};
+    dt_checklist list = {dtr->observer, error};
     if (path)
-        dt_checklist_note(&list, dt_config_read(&config, error));
+        dt_checklist_note(&list, dt_config_read(&config, &list.fault));
     dt_checklist_note(
-        &list, dt_chassis_table_load(vehicles, dtr->observer, &self->upkeep.vehicles, list.error));
+        &list, dt_chassis_table_load(vehicles, dtr->observer, &self->upkeep.vehicles, &list.fault));
     return list.status;
 }
 

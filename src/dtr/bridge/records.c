@@ -1,6 +1,7 @@
 /* A bridge is one record that never changes, and a solid for each of its sections. */
 #include "dtr/bridge/deck.h"
 
+#include "dtr/common/records.h"
 #include "util/hash.h"
 #include "util/rect.h"
 
@@ -10,7 +11,7 @@
 
 /* ---- The bridge ---- */
 
-dt_rect dt_bridge_box(const dt_bridge *bridge)
+static dt_rect box_of(const dt_bridge *bridge)
 {
     const dt_solid whole = {.ends = {{bridge->ends[0]}, {bridge->ends[1]}},
                             .width_m = bridge->width_m};
@@ -19,13 +20,11 @@ dt_rect dt_bridge_box(const dt_bridge *bridge)
 
 void dt_bridge_put(dt_buffer *records, const dt_bridge *bridge)
 {
-    dtdb_record record = {DT_BRIDGE_KIND, bridge->key, .box = dt_bridge_box(bridge)};
-    dt_buffer out = dt_buffer_over(record.data, sizeof record.data);
-    dt_put(&out, (uint8_t[]){FORMAT, bridge->type}, 2);
+    dtdb_record record = {DT_BRIDGE_KIND, bridge->key, .box = box_of(bridge)};
+    dt_buffer out = dt_record_writer(&record, FORMAT);
+    dt_put_u8(&out, (uint8_t)bridge->type);
     dt_put_u16(&out, (uint16_t)bridge->sections);
-    dt_put_u16(&out, bridge->launcher.site);
-    dt_put_u16(&out, bridge->launcher.application);
-    dt_put_u16(&out, bridge->launcher.number);
+    dt_record_put_id(&out, bridge->launcher);
     dt_put_f64(&out, bridge->width_m);
     for (int end = 0; end < 2; end++) {
         dt_put_f64(&out, bridge->ends[end].x);
@@ -45,18 +44,13 @@ static bool is_sound(const dt_bridge *bridge)
            isfinite(bridge->bank_z[0] + bridge->bank_z[1]);
 }
 
-/* Later releases may add bytes at the end. */
 static bool read_bridge(const dtdb_record *record, dt_bridge *bridge)
 {
-    dt_reader in = dt_reader_over(record->data, record->size);
-    if (dt_get_u8(&in) != FORMAT)
-        return false;
+    dt_reader in = dt_record_reader(record, FORMAT);
     *bridge = (dt_bridge){.key = record->key};
     bridge->type = (dt_bridge_type)dt_get_u8(&in);
     bridge->sections = dt_get_u16(&in);
-    bridge->launcher.site = dt_get_u16(&in);
-    bridge->launcher.application = dt_get_u16(&in);
-    bridge->launcher.number = dt_get_u16(&in);
+    bridge->launcher = dt_record_get_id(&in);
     bridge->width_m = dt_get_f64(&in);
     for (int end = 0; end < 2; end++) {
         bridge->ends[end].x = dt_get_f64(&in);
@@ -178,7 +172,7 @@ dt_status dt_deck_get(const dtdb *ground, const dt_bridge *bridge, dt_deck *deck
 
 /* ---- Writing ---- */
 
-void dt_bridge_put_removal(dt_buffer *records, const dt_bridge *bridge)
+static void put_removal(dt_buffer *records, const dt_bridge *bridge)
 {
     dtdb_record record = {DT_BRIDGE_KIND, bridge->key, .deleted = true};
     dt_put(records, &record, sizeof record);
@@ -222,6 +216,6 @@ dt_status dt_bridge_remove(dt_terrain *terrain, const dt_bridge *bridge, dt_writ
                            dt_error *error)
 {
     dt_buffer records = {0};
-    dt_bridge_put_removal(&records, bridge);
+    put_removal(&records, bridge);
     return dt_records_write(terrain, &records, write, error);
 }

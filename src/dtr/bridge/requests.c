@@ -67,7 +67,7 @@ static bool reach_for(void *context, const dt_bridge *bridge)
 {
     reaching *r = context;
     for (int end = 0; end < 2; end++) {
-        double away_m = dt_point_length(dt_point_less(bridge->ends[end], r->from));
+        double away_m = dt_point_distance(bridge->ends[end], r->from);
         if (bridge->type == DT_BRIDGE_SPAN && (r->key == 0 || r->key == bridge->key) &&
             away_m <= r->nearest_m) {
             r->nearest_m = away_m;

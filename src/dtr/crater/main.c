@@ -1,6 +1,7 @@
 /* craterDTR: digs a crater for each detonation on the ground. It takes no role: every site digs
  * what it hears, and the detonation's event key makes one of those craters count. */
 #include "dtr/breach/damage.h"
+#include "dtr/common/counting.h"
 #include "dtr/crater/note.h"
 #include "dtr/crater/patches.h"
 #include "dtr/crater/settings.h"
@@ -43,12 +44,6 @@ static void finish(dt_dtr *dtr)
     dt_buffer_free(&self->patches.memory);
 }
 
-static dt_status pass_over(dt_dtr *dtr, const char *counter)
-{
-    dt_dtr_count(dtr, counter, 1);
-    return DT_OK;
-}
-
 static dt_status pass_over_astray(dt_dtr *dtr, const dt_detonation *detonation)
 {
     digger *self = dtr->state;
@@ -59,7 +54,7 @@ static dt_status pass_over_astray(dt_dtr *dtr, const dt_detonation *detonation)
                dt_dis_id_format(shooter, detonation->shooter));
         self->told_of_astray = true;
     }
-    return pass_over(dtr, "impacts far from the Earth's surface");
+    return dt_count_outcome(dtr, "impacts far from the Earth's surface");
 }
 
 static void count_unknown(dt_dtr *dtr, const dt_descriptor *descriptor)
@@ -105,7 +100,7 @@ static dt_status dig(dt_dtr *dtr, const dt_detonation *detonation, dt_crater cra
     bool shrunk = dt_crater_fit(&crater, dtr->ground, self->layers);
     DT_TRY(dt_crater_patches_make(&self->patches, &crater, dtr->ground, self->layers, error));
     if (self->patches.dug_m3 == 0)
-        return pass_over(dtr, "craters too small for the detail spacing");
+        return dt_count_outcome(dtr, "craters too small for the detail spacing");
 
     char cause[DT_CAUSE_BYTES];
     name_cause(cause, self->settings.munitions, detonation);
@@ -137,22 +132,22 @@ static dt_status hear(dt_dtr *dtr, const dt_event *event, dt_error *error)
         return pass_over_astray(dtr, detonation);
     dt_coupling coupling = settings->couplings.by_result[detonation->result];
     if (coupling.share == 0)
-        return pass_over(dtr, "detonations whose result digs nothing");
+        return dt_count_outcome(dtr, "detonations whose result digs nothing");
     if (!dt_rect_holds(dtdb_describe(dtr->ground)->extent, (dt_point){at.x, at.y}))
-        return pass_over(dtr, "impacts outside");
+        return dt_count_outcome(dtr, "impacts outside");
 
     float ground_m = 0, soil = 0;
     if (isfinite(coupling.height_m))
         DT_TRY(dtdb_point(dtr->ground, DTDB_ELEVATION, at.x, at.y, &ground_m));
     if (at.z - ground_m > coupling.height_m)
-        return pass_over(dtr, "detonations too high above the ground");
+        return dt_count_outcome(dtr, "detonations too high above the ground");
     if (self->layers.soil != DT_NO_LAYER)
         DT_TRY(dtdb_point(dtr->ground, self->layers.soil, at.x, at.y, &soil));
 
     double past_walls;
     DT_TRY(dt_share_past_walls(dtr->ground, detonation, &past_walls));
     if (past_walls == 0)
-        return pass_over(dtr, "detonations on walls");
+        return dt_count_outcome(dtr, "detonations on walls");
 
     double tnt_kg;
     if (!dt_munitions_charge(settings->munitions, &detonation->descriptor, &tnt_kg)) {
@@ -162,7 +157,7 @@ static dt_status hear(dt_dtr *dtr, const dt_event *event, dt_error *error)
     dt_crater crater = crater_of(settings, detonation, coupling.share * past_walls * tnt_kg,
                                  dt_soils_get(settings->soils, soil));
     if (tnt_kg == 0 || crater.radius_m == 0)
-        return pass_over(dtr, "munitions that dig nothing");
+        return dt_count_outcome(dtr, "munitions that dig nothing");
     return dig(dtr, detonation, crater, error);
 }
 

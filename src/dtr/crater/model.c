@@ -45,7 +45,7 @@ dt_rect dt_crater_reach(const dt_crater *crater, double spacing_m)
     if (crater->profile == DT_CRATER_REPORT)
         reach_m = fmax(crater->radius_m * (1 + 1 / crater->rim_slope) + crater->rim_width_m,
                        REPORT_WARM_M);
-    return dt_rect_grown((dt_rect){centre.x, centre.y, centre.x, centre.y}, reach_m);
+    return dt_rect_around(centre, reach_m);
 }
 
 /* The grid as seen from the crater's centre, in some unit of length. */

@@ -42,17 +42,18 @@ static dt_status read_file(const char *path, const dt_observer *observer,
 dt_status dt_crater_settings_load(const char *path, const dt_observer *observer,
                                   dt_crater_settings *settings, dt_error *error)
 {
-    *settings = (dt_crater_settings){
-        .do_heat = true, .default_tnt_kg = 5, .fixed = dt_crater_from_report((dt_point){0, 0})};
+    *settings = (dt_crater_settings){.do_heat = true,
+                                     .default_tnt_kg = DT_USUAL_TNT_KG,
+                                     .fixed = dt_crater_from_report((dt_point){0, 0})};
     table_paths tables = {"", "", ""};
-    dt_checklist list = {error};
+    dt_checklist list = {observer, error};
     if (path)
-        dt_checklist_note(&list, read_file(path, observer, settings, &tables, error));
+        dt_checklist_note(&list, read_file(path, observer, settings, &tables, &list.fault));
     dt_checklist_note(
-        &list, dt_munitions_load(tables.munitions, observer, &settings->munitions, list.error));
+        &list, dt_munitions_load(tables.munitions, observer, &settings->munitions, &list.fault));
     dt_checklist_note(
-        &list, dt_couplings_load(tables.detonations, observer, &settings->couplings, list.error));
-    dt_checklist_note(&list, dt_soils_load(tables.soils, observer, &settings->soils, list.error));
+        &list, dt_couplings_load(tables.detonations, observer, &settings->couplings, &list.fault));
+    dt_checklist_note(&list, dt_soils_load(tables.soils, observer, &settings->soils, &list.fault));
     return list.status;
 }
 

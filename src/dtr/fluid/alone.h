@@ -17,7 +17,6 @@ dt_status dt_water_run_files(const dt_water_errand *errand, const dt_observer *o
 
 /* `fluidDTR --alone`. It is in alone_main.c, which is part of the program and not of the library.
  */
-bool dt_water_alone_asked(int argc, char **argv);
 int dt_water_alone_main(int argc, char **argv);
 
 #endif

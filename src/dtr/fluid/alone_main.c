@@ -4,16 +4,6 @@
 #include "util/log.h"
 #include "util/options.h"
 
-#include <string.h>
-
-bool dt_water_alone_asked(int argc, char **argv)
-{
-    for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++)
-        if (strcmp(argv[i], "--alone") == 0)
-            return true;
-    return false;
-}
-
 int dt_water_alone_main(int argc, char **argv)
 {
     dt_water_errand errand = {0};

@@ -1,8 +1,10 @@
 /* Taking the water over, and keeping its books. */
 #include "dtr/fluid/holder.h"
 
+#include "dtr/common/records.h"
 #include "dtr/water/model.h"
 #include "util/json_reader.h"
+#include "util/layers.h"
 #include "util/rect.h"
 
 #include <stdlib.h>
@@ -63,7 +65,7 @@ static void read_ground(void *context, dtdb_window window, float *bed_m, float *
         memset(bed_m, 0, count * sizeof *bed_m);
         holder->misread = true;
     }
-    if (holder->has_soil)
+    if (holder->soil_layer != DT_NO_LAYER)
         dt_fluid_bed(dtr->water, dtr->ground, holder->soil_layer, window, classes, NULL);
     for (size_t i = 0; i < count; i++) {
         const dt_soil *soil = dt_soils_get(settings->soils, classes[i]);
@@ -94,7 +96,7 @@ static dt_status make_model(dt_fluid_holder *holder, dt_error *error)
                 "the model runs on the service's cells of %g m; to have the %g m of "
                 "fluidModel.cfg, set fluid_spacing in fserv.cfg",
                 holder->spacing_m, settings->spacing_m.x);
-    holder->has_soil = dtdb_layer_find(dtr->ground, "soil", &holder->soil_layer, NULL) == DT_OK;
+    holder->soil_layer = dt_soil_layer(dtr->ground);
 
     dt_rect rect = dtdb_window_rect(dtr->water, DT_WATER_DEPTH, holder->cells);
     dt_water_options options = settings->options;
@@ -206,8 +208,7 @@ void dt_holder_let_go(dt_fluid_holder *holder)
 static dtdb_record signature_of(const dt_fluid_holder *holder)
 {
     dtdb_record record = {DT_FLUID_HOLDER_RECORD, .box = dtdb_describe(holder->dtr->water)->extent};
-    dt_buffer data = dt_buffer_over(record.data, sizeof record.data);
-    dt_put_u8(&data, FORMAT);
+    dt_buffer data = dt_record_writer(&record, FORMAT);
     dt_put_u64(&data, holder->id);
     record.size = (uint32_t)data.size;
     return record;

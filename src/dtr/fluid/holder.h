@@ -36,8 +36,7 @@ typedef struct dt_fluid_holder {
     dt_water *model;   /* NULL until the service's water has been taken over */
     dtdb_window cells; /* those of the service's that the model covers */
     double spacing_m;
-    dtdb_layer_id soil_layer;
-    bool has_soil;
+    dtdb_layer_id soil_layer; /* may be DT_NO_LAYER */
     bool misread; /* the terrain could not be read for the model, which is then unsound */
     double epoch;
     dt_fluid_balance inherited; /* the balance, less what the model has counted */

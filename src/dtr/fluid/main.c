@@ -1,4 +1,5 @@
 /* fluidDTR: moves the water. This file decides when to step, when to publish, and when to sleep. */
+#include "dtr/common/alone.h"
 #include "dtr/fluid/alone.h"
 #include "dtr/fluid/holder.h"
 #include "util/clock.h"
@@ -245,8 +246,8 @@ static bool moves_bed(const dt_fluid_holder *holder, const dt_hey_you *news)
     uint32_t kind = news->record_kind;
     if (news->kind == DT_HEY_RECORD)
         return kind == 0 || kind == DT_HOLE_KIND || kind == DT_SOLID_KIND;
-    return news->kind == DT_HEY_LAYER && (news->layer == DTDB_ELEVATION ||
-                                          (holder->has_soil && news->layer == holder->soil_layer));
+    return news->kind == DT_HEY_LAYER &&
+           (news->layer == DTDB_ELEVATION || news->layer == holder->soil_layer);
 }
 
 static dt_status hear_of_ground(dt_dtr *dtr, const dt_hey_you *news, dt_error *error)
@@ -310,7 +311,7 @@ static void finish(dt_dtr *dtr)
 
 int main(int argc, char **argv)
 {
-    if (dt_water_alone_asked(argc, argv))
+    if (dt_alone_is_asked(argc, argv))
         return dt_water_alone_main(argc, argv);
     static flow f;
     const dt_dtr_spec spec = {

@@ -1,5 +1,6 @@
 #include "dtr/fluid/settings.h"
 
+#include "dtr/common/checklist.h"
 #include "dtr/water/model.h"
 #include "util/config.h"
 #include "util/hash.h"
@@ -146,8 +147,7 @@ static dt_status read_model_file(const char *path, const dt_observer *observer,
     dt_config config = {path, MODEL_HEADING, fields, .observer = observer};
     DT_TRY(dt_config_read(&config, error));
     for (size_t i = 0; i < 4; i++)
-        settings->extent =
-            dt_rect_union(settings->extent, (dt_rect){p[i].x, p[i].y, p[i].x, p[i].y});
+        settings->extent = dt_rect_union(settings->extent, dt_rect_around(p[i], 0));
     if (settings->extent.x0 == settings->extent.x1 || settings->extent.y0 == settings->extent.y1)
         dt_config_fault(&config, 0, "the four corners enclose nothing");
     return dt_config_verdict(&config, error);
@@ -214,6 +214,7 @@ static dt_status read_file(const char *path, const dt_observer *observer, readin
         {"raft", .parse = parse_raft, .context = s, .repeats = true},
         {"depth_file", .path = r->depth_file},
         {"soils", .path = r->soils},
+        {"default_tnt_kg", .real = &s->default_tnt_kg, .max = 1e6},
         {"munitions", .path = r->munitions},
         {"detonations", .path = r->detonations},
         {0},
@@ -256,16 +257,6 @@ static bool is_model_file(const char *path)
     return is;
 }
 
-/* Keeps the first failure, and lets --check tell of the later ones too. */
-static void note(dt_status status, const dt_error *fault, const dt_observer *observer,
-                 dt_status *first, dt_error *error)
-{
-    if (status != DT_OK && *first == DT_OK)
-        *first = dt_fail(error, status, "%s", fault->message);
-    else if (status != DT_OK && observer && observer->fault)
-        observer->fault(observer->context, fault->message);
-}
-
 dt_status dt_fluid_settings_load(const char *path, const dt_observer *observer,
                                  dt_fluid_settings *settings, dt_error *error)
 {
@@ -276,29 +267,27 @@ dt_status dt_fluid_settings_load(const char *path, const dt_observer *observer,
                                     .cycles_per_update = 2,
                                     .manning_n = UNSET,
                                     .wakes = true,
+                                    .default_tnt_kg = DT_USUAL_TNT_KG,
                                     .hull_m = {8, 3.5, 0.5}};
     reading r = {.settings = settings, .model = UNSET};
-    dt_status first = DT_OK;
+    dt_checklist list = {observer, error};
     if (path && is_model_file(path)) {
         settings->options.model = DT_WATER_FLAT;
         dt_text_copy(r.model_file, sizeof r.model_file, path);
     } else if (path) {
-        first = read_file(path, observer, &r, error);
+        dt_checklist_note(&list, read_file(path, observer, &r, &list.fault));
     }
-    dt_error fault;
+
     if (*r.model_file)
-        note(read_model_file(r.model_file, observer, settings, &fault), &fault, observer, &first,
-             error);
+        dt_checklist_note(&list, read_model_file(r.model_file, observer, settings, &list.fault));
     if (*r.depth_file)
-        note(read_depths(r.depth_file, observer, settings, &fault), &fault, observer, &first,
-             error);
-    note(dt_soils_load(r.soils, observer, &settings->soils, &fault), &fault, observer, &first,
-         error);
-    note(dt_munitions_load(r.munitions, observer, &settings->munitions, &fault), &fault, observer,
-         &first, error);
-    note(dt_couplings_load(r.detonations, observer, &settings->couplings, &fault), &fault, observer,
-         &first, error);
-    return first;
+        dt_checklist_note(&list, read_depths(r.depth_file, observer, settings, &list.fault));
+    dt_checklist_note(&list, dt_soils_load(r.soils, observer, &settings->soils, &list.fault));
+    dt_checklist_note(&list,
+                      dt_munitions_load(r.munitions, observer, &settings->munitions, &list.fault));
+    dt_checklist_note(
+        &list, dt_couplings_load(r.detonations, observer, &settings->couplings, &list.fault));
+    return list.status;
 }
 
 void dt_fluid_settings_free(dt_fluid_settings *settings)

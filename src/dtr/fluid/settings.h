@@ -31,6 +31,7 @@ typedef struct dt_fluid_settings {
     dtdb_raster depths; /* of depth_file; no posts if there is none */
     uint64_t depths_id;
     dt_soils *soils;
+    double default_tnt_kg;
     dt_munitions *munitions;
     dt_couplings couplings;
 } dt_fluid_settings;

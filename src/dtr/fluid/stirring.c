@@ -159,7 +159,7 @@ dt_status dt_holder_blast(dt_fluid_holder *holder, const dt_detonation *detonati
         says_water ? (dt_coupling){1, INFINITY} : holder->settings->couplings.by_result[result];
     double tnt_kg;
     if (!dt_munitions_charge(munitions, &detonation->descriptor, &tnt_kg))
-        tnt_kg = 5;
+        tnt_kg = holder->settings->default_tnt_kg;
     tnt_kg *= coupling.share;
     if (!(tnt_kg > 0) || at.z - water.surface_m > coupling.height_m)
         return DT_END;

@@ -2,6 +2,7 @@
  * run in another, so neither can undo the other. */
 #include "dtr/fluid/holder.h"
 
+#include "dtr/common/records.h"
 #include "util/rect.h"
 
 #include <stdlib.h>
@@ -19,13 +20,12 @@ static void read_progress(const dt_fluid_holder *holder, dt_fluid_task *task)
     if (dtdb_record_get(holder->dtr->water, DT_FLUID_PROGRESS_RECORD, task->source.id, &record) !=
         DT_OK)
         return;
-    dt_reader data = dt_reader_over(record.data, record.size);
-    bool known = dt_get_u8(&data) == FORMAT;
-    dt_get_u8(&data);
+    dt_reader data = dt_record_reader(&record, FORMAT);
+    dt_get_u8(&data); /* whether it is configured */
     bool spent = dt_get_u8(&data);
     double run_s = dt_get_f64(&data), x = dt_get_f64(&data), y = dt_get_f64(&data);
     double heading = dt_get_f64(&data);
-    if (!known || data.failed || !isfinite(run_s + x + y + heading))
+    if (data.failed || !isfinite(run_s + x + y + heading))
         return;
     task->spent = spent;
     task->run_s = run_s;
@@ -41,8 +41,7 @@ static void book_task(dt_fluid_holder *holder, const dt_fluid_task *task)
         record.deleted = true;
     } else if (task->spent || task->source.seconds > 0 || task->source.kind == DT_FLUID_RAFT) {
         const dt_motion *motion = &task->raft.motion;
-        dt_buffer data = dt_buffer_over(record.data, sizeof record.data);
-        dt_put_u8(&data, FORMAT);
+        dt_buffer data = dt_record_writer(&record, FORMAT);
         dt_put_u8(&data, task->configured);
         dt_put_u8(&data, task->spent);
         dt_put_f64(&data, task->run_s);
@@ -68,7 +67,9 @@ static dt_fluid_task *task_with(const dt_fluid_holder *holder, uint64_t id)
 static bool drop_if_orphaned(void *holder, const dtdb_record *progress)
 {
     const dt_fluid_task *task = task_with(holder, progress->key);
-    if (progress->size > 1 && !progress->data[1] && (!task || task->spent)) {
+    dt_reader data = dt_record_reader(progress, FORMAT);
+    bool configured = dt_get_u8(&data);
+    if (!data.failed && !configured && (!task || task->spent)) {
         dtdb_record gone = *progress;
         gone.deleted = true;
         dt_holder_book(holder, &gone);
@@ -86,11 +87,6 @@ void dt_holder_book_progress(dt_fluid_holder *holder)
 }
 
 /* ---- Lakes ---- */
-
-static dt_point centre_of(dt_rect area)
-{
-    return (dt_point){(area.x0 + area.x1) / 2, (area.y0 + area.y1) / 2};
-}
 
 static float nearest_post(const dtdb_raster *raster, double x, double y)
 {
@@ -129,7 +125,7 @@ static dt_status pour_depth_file(dt_fluid_holder *holder, dt_error *error)
 static void fill_lake(dt_fluid_holder *holder, dt_fluid_task *lake)
 {
     dt_error error;
-    dt_point seed = centre_of(lake->source.area);
+    dt_point seed = dt_rect_centre(lake->source.area);
     bool of_file = lake->source.id == holder->settings->depths_id;
     lake->spent = true;
     if ((of_file ? pour_depth_file(holder, &error)
@@ -214,7 +210,7 @@ static dt_fluid_source placed(const dt_fluid_holder *holder, const dt_fluid_fixt
 static dt_fluid_task task_for(dt_fluid_holder *holder, dt_fluid_source source, bool configured)
 {
     dt_fluid_task *known = task_with(holder, source.id), task = {source, .configured = configured};
-    dt_point centre = centre_of(source.area);
+    dt_point centre = dt_rect_centre(source.area);
     if (known) {
         task = *known;
         task.source = source;

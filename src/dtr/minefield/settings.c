@@ -2,6 +2,7 @@
 
 #include "dtr/common/checklist.h"
 #include "util/config.h"
+#include "util/dis_fields.h"
 #include "util/hash.h"
 #include "util/text.h"
 #include "util/words.h"
@@ -84,11 +85,6 @@ static dt_status add_mine(void *context, char *value, dt_error *error)
     return DT_OK;
 }
 
-static dt_status parse_munition(void *type, char *value, dt_error *error)
-{
-    return dt_dis_type_parse(value, type, error);
-}
-
 static dt_status read_file(reading *r, const char *path, const dt_observer *observer,
                            dt_error *error)
 {
@@ -96,7 +92,7 @@ static dt_status read_file(reading *r, const char *path, const dt_observer *obse
         {"vehicles", .path = r->vehicles},
         {"field", .parse = begin_field, .context = r, .repeats = true},
         {"mine", .parse = add_mine, .context = r, .repeats = true},
-        {"munition", .parse = parse_munition, .context = &r->model.munition, .repeats = true},
+        {"munition", .parse = dt_field_parse_type, .context = &r->model.munition, .repeats = true},
         {"fuse", .integer = &r->fuse, .choices = dt_fuse_names, .repeats = true},
         {"radius", .real = &r->model.radius_m, .max = DT_MINE_MAX_RADIUS_M, .given = &r->has_radius,
          .repeats = true},
@@ -118,11 +114,11 @@ dt_status dt_minefield_settings_load(const char *path, const dt_observer *observ
     *settings = (dt_minefield_settings){0};
     reading r = {.settings = settings, .model = dt_mine_default(DT_FUSE_PROXIMITY)};
     r.model.from_file = true;
-    dt_checklist list = {error};
+    dt_checklist list = {observer, error};
     if (path)
-        dt_checklist_note(&list, read_file(&r, path, observer, error));
-    dt_checklist_note(&list,
-                      dt_chassis_table_load(r.vehicles, observer, &settings->vehicles, list.error));
+        dt_checklist_note(&list, read_file(&r, path, observer, &list.fault));
+    dt_checklist_note(
+        &list, dt_chassis_table_load(r.vehicles, observer, &settings->vehicles, &list.fault));
     return list.status;
 }
 

@@ -6,6 +6,8 @@
 
 #include <stdint.h>
 
+#define DT_USUAL_TNT_KG 5 /* default_tnt_kg: the charge of a munition that has no row */
+
 typedef struct dt_coupling {
     double share;    /* of the charge */
     double height_m; /* the most above the ground at which it works; may be infinite */

@@ -2,6 +2,7 @@
 #include "dtr/munition/file.h"
 
 #include "util/columns.h"
+#include "util/dis_fields.h"
 #include "util/lines.h"
 #include "util/text.h"
 
@@ -16,11 +17,6 @@ typedef struct reading {
 
 /* ---- Ours ---- */
 
-static dt_status parse_prefix(void *prefix, char *value, dt_error *error)
-{
-    return dt_dis_prefix_parse(value, prefix, error);
-}
-
 static dt_status take_row(void *context, dt_error *error)
 {
     reading *r = context;
@@ -31,7 +27,7 @@ static dt_status read_table(reading *r, const char *path, const dt_observer *obs
                             dt_error *error)
 {
     const dt_field columns[] = {
-        {"type", .parse = parse_prefix, .context = &r->munition.prefix, .required = true},
+        {"type", .parse = dt_field_parse_prefix, .context = &r->munition.prefix, .required = true},
         {"tnt_kg", .real = &r->munition.tnt_kg, .max = MAX_TNT_KG, .required = true},
         {"name", .text = &r->munition.name},
         {0},

@@ -2,15 +2,10 @@
 #ifndef DT_MUNITION_FILE_H
 #define DT_MUNITION_FILE_H
 
-#include <dt/dis.h>
+#include <dt/munition.h>
 
-typedef struct dt_munition {
-    dt_dis_prefix prefix;
-    const char *name; /* may be empty; it lasts until the visitor returns */
-    double tnt_kg;
-} dt_munition;
-
-/* `path` is as for dt_munitions_load. A failure of `visit` counts as a fault of that line. */
+/* `path` is as for dt_munitions_load. A row lasts until `visit` returns, and a failure of that
+ * counts as a fault of that line. */
 dt_status dt_munitions_read(const char *path, const dt_observer *observer,
                             dt_status (*visit)(void *context, const dt_munition *munition,
                                                dt_error *error),

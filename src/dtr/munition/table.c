@@ -1,46 +1,39 @@
 #include <dt/munition.h>
 
+#include "dtr/common/types.h"
 #include "dtr/munition/file.h"
-#include "util/bytes.h"
 #include "util/text.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-#define MAX_MUNITIONS 20000
+#define NAME_BYTES 48
 #define ANTI_PERSONNEL 8 /* a munition's domain */
 #define BALLISTIC 2      /* its category */
 
-typedef struct munition {
-    dt_dis_prefix prefix;
-    double tnt_kg;
-    char name[48];
-} munition;
+typedef struct row {
+    dt_type_pattern types;
+    dt_munition munition;
+    char name[NAME_BYTES];
+} row;
 
 struct dt_munitions {
-    munition *rows;
-    size_t count, capacity;
+    dt_type_table by_type;
 };
 
-static dt_status take_munition(void *context, const dt_munition *row, dt_error *error)
+static dt_status take_munition(void *context, const dt_munition *munition, dt_error *error)
 {
     dt_munitions *munitions = context;
-    for (size_t i = 0; i < munitions->count; i++) {
-        dt_dis_prefix other = munitions->rows[i].prefix;
-        if (other.length == row->prefix.length && dt_dis_prefix_matches(other, row->prefix.type))
-            return dt_fail(error, DT_INVALID, "this type has a row already; keep one of them");
-    }
-    if (munitions->count == MAX_MUNITIONS)
-        return dt_fail(error, DT_FULL, "the table may have at most %d rows", MAX_MUNITIONS);
-    munition *grown =
-        dt_array_grow(munitions->rows, &munitions->capacity, munitions->count + 1, sizeof *grown);
-    if (!grown)
-        return dt_fail_memory(error);
-    munitions->rows = grown;
-    munition *kept = &grown[munitions->count++];
-    *kept = (munition){.prefix = row->prefix, .tnt_kg = row->tnt_kg};
-    dt_text_copy(kept->name, sizeof kept->name, row->name);
-    return DT_OK;
+    row added = {{munition->prefix}, *munition};
+    dt_text_copy(added.name, sizeof added.name, munition->name);
+    return dt_type_table_add(&munitions->by_type, &added, error);
+}
+
+/* NULL past the last. */
+static row *row_at(const dt_munitions *munitions, size_t index)
+{
+    const dt_buffer *rows = &munitions->by_type.rows;
+    return index < rows->size / sizeof(row) ? (row *)(void *)rows->data + index : NULL;
 }
 
 dt_status dt_munitions_load(const char *path, const dt_observer *observer, dt_munitions **munitions,
@@ -49,18 +42,23 @@ dt_status dt_munitions_load(const char *path, const dt_observer *observer, dt_mu
     *munitions = calloc(1, sizeof **munitions);
     if (!*munitions)
         return dt_fail_memory(error);
+    (*munitions)->by_type.row_bytes = sizeof(row);
     dt_status status = dt_munitions_read(path, observer, take_munition, *munitions, error);
     if (status != DT_OK) {
         dt_munitions_free(*munitions);
         *munitions = NULL;
+        return status;
     }
-    return status;
+    row *each; /* the rows have stopped moving, so each can point to its name */
+    for (size_t i = 0; (each = row_at(*munitions, i)); i++)
+        each->munition.name = each->name;
+    return DT_OK;
 }
 
 void dt_munitions_free(dt_munitions *munitions)
 {
     if (munitions)
-        free(munitions->rows);
+        dt_buffer_free(&munitions->by_type.rows);
     free(munitions);
 }
 
@@ -69,18 +67,6 @@ void dt_munitions_free(dt_munitions *munitions)
 static bool is_inert(uint16_t warhead)
 {
     return (warhead >= 2000 && warhead < 6000) || (warhead >= 8000 && warhead < 10000);
-}
-
-static const munition *row_of(const dt_munitions *munitions, dt_dis_type type)
-{
-    const munition *longest = NULL;
-    for (size_t i = 0; i < munitions->count; i++) {
-        const munition *row = &munitions->rows[i];
-        if ((!longest || row->prefix.length > longest->prefix.length) &&
-            dt_dis_prefix_matches(row->prefix, type))
-            longest = row;
-    }
-    return longest;
 }
 
 bool dt_munitions_charge(const dt_munitions *munitions, const dt_descriptor *descriptor,
@@ -97,15 +83,21 @@ bool dt_munitions_charge(const dt_munitions *munitions, const dt_descriptor *des
         return true;
 
     dt_dis_type type = descriptor->type;
-    const munition *row = row_of(munitions, type);
-    if (row)
-        *tnt_kg = row->tnt_kg;
-    return row || (type.kind == DT_KIND_MUNITION && type.domain == ANTI_PERSONNEL &&
-                   type.category == BALLISTIC);
+    const row *found = dt_type_table_find(&munitions->by_type, type);
+    if (found)
+        *tnt_kg = found->munition.tnt_kg;
+    return found || (type.kind == DT_KIND_MUNITION && type.domain == ANTI_PERSONNEL &&
+                     type.category == BALLISTIC);
 }
 
 const char *dt_munitions_name(const dt_munitions *munitions, dt_dis_type type)
 {
-    const munition *row = row_of(munitions, type);
-    return row ? row->name : "";
+    const row *found = dt_type_table_find(&munitions->by_type, type);
+    return found ? found->name : "";
+}
+
+const dt_munition *dt_munitions_get(const dt_munitions *munitions, size_t index)
+{
+    const row *found = row_at(munitions, index);
+    return found ? &found->munition : NULL;
 }

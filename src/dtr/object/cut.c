@@ -28,7 +28,7 @@ static dt_point get_place(dt_reader *in, dt_point origin)
 dtdb_record dt_cut_record(const dt_cut *cut)
 {
     dtdb_record record = {DT_CUT_KIND, cut->key, .box = cut->box};
-    dt_buffer out = dt_record_writer(&record);
+    dt_buffer out = dt_record_writer(&record, DT_OBJECT_FORMAT);
     dt_point origin = dt_rect_centre(cut->box);
     dt_put_u8(&out, cut->kind == DT_THING_LANE);
     dt_put_u8(&out, (uint8_t)cut->strip_count);
@@ -45,7 +45,7 @@ dtdb_record dt_cut_record(const dt_cut *cut)
 
 bool dt_cut_read(const dtdb_record *record, dt_cut *cut)
 {
-    dt_reader in = dt_record_reader(record);
+    dt_reader in = dt_record_reader(record, DT_OBJECT_FORMAT);
     dt_point origin = dt_rect_centre(record->box);
     cut->key = record->key;
     cut->box = record->box;

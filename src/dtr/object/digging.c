@@ -1,5 +1,6 @@
 #include "dtr/object/digging.h"
 
+#include "dtr/common/counting.h"
 #include "dtr/crater/note.h"
 #include "util/hash.h"
 
@@ -133,35 +134,29 @@ static dt_status take_out(dt_digging *d, const dt_earthwork *work, dt_error *err
                                        : DT_OK;
 }
 
-static dt_status pass_over(dt_digging *d, const char *counter)
-{
-    dt_dtr_count(d->dtr, counter, 1);
-    return DT_OK;
-}
-
 static dt_status dig(dt_digging *d, dt_earthwork work, dt_error *error)
 {
     if (!dt_rects_meet(dt_earthwork_box(&work), dtdb_describe(d->dtr->ground)->extent))
-        return pass_over(d, "earthworks outside");
+        return dt_count_outcome(d->dtr, "earthworks outside");
     if (dt_object_records_room(d->dtr->ground) == 0)
-        return pass_over(d, "objects refused for want of records");
+        return dt_count_outcome(d->dtr, "objects refused for want of records");
     for (; work.generation < GENERATIONS; work.generation++) {
         DT_TRY(dt_earthwork_patches(&work, false, d->dtr->ground, &d->patches, error));
         if (d->patches.dug_m3 == 0)
-            return pass_over(d, "earthworks that dig nothing");
+            return dt_count_outcome(d->dtr, "earthworks that dig nothing");
         DT_TRY(remember(d, &work, error));
         const dtdb_record record = dt_earthwork_record(&work);
         bool repeated;
         DT_TRY(write_once(d, &work, false, &record, &repeated, error));
         if (!repeated)
-            return pass_over(d, "earthworks dug");
+            return dt_count_outcome(d->dtr, "earthworks dug");
         if (is_dug(d, &work))
             return DT_OK;
         /* Rule 3. */
         DT_TRY(dt_earthwork_patches(&work, true, d->dtr->ground, &d->patches, error));
         DT_TRY(write_once(d, &work, true, NULL, &repeated, error));
     }
-    return pass_over(d, "earthworks that came and went too often");
+    return dt_count_outcome(d->dtr, "earthworks that came and went too often");
 }
 
 /* ---- An object ---- */
@@ -237,7 +232,7 @@ static dt_status reconcile(dt_digging *d, dt_error *error)
     works wanted = works_in(&d->wanted);
     for (const dt_earthwork *work = wanted.first; work < wanted.end; work++) {
         if (a_detonation_dug(d, work)) {
-            pass_over(d, "crater objects that a detonation dug");
+            dt_count_outcome(d->dtr, "crater objects that a detonation dug");
         } else if (!is_dug(d, work)) {
             DT_TRY(take_out_found(d, dt_earthwork_box(work), error));
             DT_TRY(dig(d, *work, error));
@@ -258,7 +253,7 @@ dt_status dt_digging_take(dt_digging *d, const dt_object *object, const dt_shape
                           dt_error *error)
 {
     if (is_deactivated(object) && !d->settings->fill_deactivated)
-        return pass_over(d, "deactivated objects left as they are");
+        return dt_count_outcome(d->dtr, "deactivated objects left as they are");
     if (dt_earthworks_of(object, row, d->settings, &d->wanted))
         dt_dtr_count(d->dtr, "objects cut down to the largest size", 1);
     if (d->wanted.failed)
@@ -272,7 +267,7 @@ dt_status dt_digging_take(dt_digging *d, const dt_object *object, const dt_shape
         if (wanted.first != wanted.end && !dt_rects_meet(box_around(wanted), box_around(found)))
             DT_TRY(disown_found(d, error));
         else if (object->update != latest_update(found))
-            return pass_over(d, "objects out of date");
+            return dt_count_outcome(d->dtr, "objects out of date");
     }
     return reconcile(d, error);
 }

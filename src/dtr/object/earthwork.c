@@ -176,7 +176,7 @@ dt_rect dt_earthwork_box(const dt_earthwork *work)
 dtdb_record dt_earthwork_record(const dt_earthwork *work)
 {
     dtdb_record record = {DT_EARTHWORK_KIND, dt_earthwork_key(work), .box = dt_earthwork_box(work)};
-    dt_buffer out = dt_record_writer(&record);
+    dt_buffer out = dt_record_writer(&record, DT_OBJECT_FORMAT);
     put_shape(&out, work);
     dt_put_u16(&out, work->update);
     dt_put_u8(&out, work->generation);
@@ -187,7 +187,7 @@ dtdb_record dt_earthwork_record(const dt_earthwork *work)
 
 bool dt_earthwork_read(const dtdb_record *record, dt_earthwork *work)
 {
-    dt_reader in = dt_record_reader(record);
+    dt_reader in = dt_record_reader(record, DT_OBJECT_FORMAT);
     work->owner = dt_record_get_id(&in);
     work->is_crater = dt_get_u8(&in) != 0;
     work->strip = get_strip(&in);

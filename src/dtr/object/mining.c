@@ -2,6 +2,7 @@
  * repeat lays none, and one that a plough has moved is not put back. */
 #include "dtr/object/mining.h"
 
+#include "dtr/common/counting.h"
 #include "dtr/object/outline.h"
 #include "util/hash.h"
 #include "util/rect.h"
@@ -34,12 +35,6 @@ void dt_mining_free(dt_mining *mining)
     dt_buffer_free(&mining->keys);
 }
 
-static dt_status pass_over(dt_mining *m, const char *counter)
-{
-    dt_dtr_count(m->dtr, counter, 1);
-    return DT_OK;
-}
-
 /* ---- A field's record ---- */
 
 static uint64_t key_of(const field *f)
@@ -50,7 +45,7 @@ static uint64_t key_of(const field *f)
 static dtdb_record record_of(const field *f)
 {
     dtdb_record record = {DT_FOREIGN_FIELD_KIND, key_of(f), .box = f->box};
-    dt_buffer out = dt_record_writer(&record);
+    dt_buffer out = dt_record_writer(&record, DT_OBJECT_FORMAT);
     dt_record_put_id(&out, f->id);
     dt_put_u8(&out, f->listed);
     dt_put_u16(&out, f->update);
@@ -68,7 +63,7 @@ static dtdb_record record_of(const field *f)
 
 static bool read_field(const dtdb_record *record, field *f)
 {
-    dt_reader in = dt_record_reader(record);
+    dt_reader in = dt_record_reader(record, DT_OBJECT_FORMAT);
     f->id = dt_record_get_id(&in);
     f->listed = dt_get_u8(&in) != 0;
     f->update = dt_get_u16(&in);
@@ -269,7 +264,7 @@ static dt_status lay_area(dt_mining *m, field *f, const dt_point *corners, size_
     dt_buffer_clear(&m->keys);
     scatter(m, f, corners, corner_count, (size_t)fmin(count, m->settings->max_mines));
     if (m->mines.size / sizeof(dt_mine) >= dt_object_records_room(m->dtr->ground))
-        return pass_over(m, "objects refused for want of records");
+        return dt_count_outcome(m->dtr, "objects refused for want of records");
     DT_TRY(lay_wanted(m, f, error));
     DT_TRY(lift(m, f, m->keys, error));
     return keep(m, f, error);
@@ -296,9 +291,9 @@ dt_status dt_mining_take_area(dt_mining *m, const dt_object *object, const dt_sh
     if (known && old.settled == f.settled)
         return DT_OK;
     if (known && dt_update_is_older(f.update, old.update) && dt_rects_meet(f.box, old.box))
-        return pass_over(m, "objects out of date");
+        return dt_count_outcome(m->dtr, "objects out of date");
     if (!dt_rects_meet(f.box, dtdb_describe(m->dtr->ground)->extent))
-        return known ? forget(m, &old, error) : pass_over(m, "minefields outside");
+        return known ? forget(m, &old, error) : dt_count_outcome(m->dtr, "minefields outside");
     if (is_also_listed(m, &f))
         return DT_OK;
     double room = dt_outline_area_m2(corners, object->part_count) / (row->width_m * row->width_m);
@@ -349,9 +344,9 @@ dt_status dt_mining_take_state(dt_mining *m, const dt_minefield_state *state, dt
         f.box = dt_rect_union(i > 0 ? f.box : DT_NO_RECT, dt_rect_around(corner, 0));
     }
     if (!known && !dt_rects_meet(f.box, dtdb_describe(m->dtr->ground)->extent))
-        return pass_over(m, "minefields outside");
+        return dt_count_outcome(m->dtr, "minefields outside");
     if (!known && dt_object_records_room(m->dtr->ground) == 0)
-        return pass_over(m, "objects refused for want of records");
+        return dt_count_outcome(m->dtr, "objects refused for want of records");
     DT_TRY(keep(m, &f, error));
     return state->on_request && f.settled != settled_at(f.update) ? ask(m, state, error) : DT_OK;
 }
@@ -401,7 +396,7 @@ dt_status dt_mining_take_data(dt_mining *m, const dt_minefield_data *data, dt_er
 {
     field f = {data->request.minefield, .listed = true};
     if (!recall(m, &f) || (data->sequence != f.update && data->sequence != 0))
-        return pass_over(m, "Minefield Data without its State");
+        return dt_count_outcome(m->dtr, "Minefield Data without its State");
     dt_buffer_clear(&m->mines);
     dt_buffer_clear(&m->keys);
     for (const dt_minefield_mine *given = data->mines; given < data->mines + data->mine_count;
@@ -415,8 +410,8 @@ dt_status dt_mining_take_data(dt_mining *m, const dt_minefield_data *data, dt_er
     size_t fresh = m->mines.size / sizeof(dt_mine);
     bool too_many = fresh > 0 && f.mines_laid + fresh > (size_t)m->settings->max_mines;
     if (too_many || fresh > dt_object_records_room(m->dtr->ground)) {
-        pass_over(m, too_many ? "objects cut down to the largest size"
-                              : "objects refused for want of records");
+        dt_count_outcome(m->dtr, too_many ? "objects cut down to the largest size"
+                                          : "objects refused for want of records");
     } else {
         DT_TRY(lay_wanted(m, &f, error));
         f.mines_laid += (uint32_t)fresh;

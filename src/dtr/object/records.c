@@ -2,36 +2,7 @@
 
 #include "util/rect.h"
 
-#define FORMAT 1
 #define RECORDS_AT_ONCE 4096
-
-dt_buffer dt_record_writer(dtdb_record *record)
-{
-    dt_buffer out = dt_buffer_over(record->data, sizeof record->data);
-    dt_put_u8(&out, FORMAT);
-    return out;
-}
-
-dt_reader dt_record_reader(const dtdb_record *record)
-{
-    dt_reader in = dt_reader_over(record->data, record->size);
-    bool known = dt_get_u8(&in) == FORMAT;
-    in.failed |= !known;
-    return in;
-}
-
-void dt_record_put_id(dt_buffer *out, dt_dis_id id)
-{
-    dt_put_u16(out, id.site);
-    dt_put_u16(out, id.application);
-    dt_put_u16(out, id.number);
-}
-
-dt_dis_id dt_record_get_id(dt_reader *in)
-{
-    uint16_t site = dt_get_u16(in), application = dt_get_u16(in);
-    return (dt_dis_id){site, application, dt_get_u16(in)};
-}
 
 dt_status dt_object_records_write(dt_dtr *dtr, const dtdb_record *records, size_t count,
                                   const char *cause, dt_error *error)
@@ -79,7 +50,7 @@ dt_status dt_voice_declare(dt_dtr *dtr, dt_dis_id voice, dt_error *error)
     dt_rect extent = dtdb_describe(dtr->ground)->extent;
     dtdb_record record = {DT_VOICE_KIND, address_key(voice),
                           .box = dt_rect_around((dt_point){extent.x0, extent.y0}, 0)};
-    record.size = (uint32_t)dt_record_writer(&record).size;
+    record.size = (uint32_t)dt_record_writer(&record, DT_OBJECT_FORMAT).size;
     return dt_object_records_write(dtr, &record, 1, "an address for DIS objects", error);
 }
 

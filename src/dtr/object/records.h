@@ -3,8 +3,8 @@
 #ifndef DT_OBJECT_RECORDS_H
 #define DT_OBJECT_RECORDS_H
 
+#include "dtr/common/records.h"
 #include "dtr/object/settings.h"
-#include "util/bytes.h"
 
 #include <dt/dtr.h>
 
@@ -16,16 +16,11 @@ enum dt_object_record_kind {
     DT_FOREIGN_FIELD_KIND = 54
 };
 
+#define DT_OBJECT_FORMAT 1 /* of each */
+
 /* Our objects' numbers lie clear of the first that the Entity Service gives to entities. */
 #define DT_FIRST_NUMBER 32768
 #define DT_NUMBERS 32766
-
-/* Each deals with the format's byte. The reader has failed if the format is not ours. */
-dt_buffer dt_record_writer(dtdb_record *record);
-dt_reader dt_record_reader(const dtdb_record *record);
-
-void dt_record_put_id(dt_buffer *out, dt_dis_id id);
-dt_dis_id dt_record_get_id(dt_reader *in);
 
 dt_status dt_object_records_write(dt_dtr *dtr, const dtdb_record *records, size_t count,
                                   const char *cause, dt_error *error);

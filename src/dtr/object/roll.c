@@ -34,7 +34,7 @@ static uint64_t name_of(const dt_thing *thing)
 static void write_name(calling *c, const dt_thing *thing)
 {
     dtdb_record record = {DT_NAME_KIND, name_of(thing), thing->gone, .box = thing->box};
-    dt_buffer out = dt_record_writer(&record);
+    dt_buffer out = dt_record_writer(&record, DT_OBJECT_FORMAT);
     dt_put_u8(&out, (uint8_t)thing->kind);
     dt_record_put_id(&out, thing->id);
     dt_put_u16(&out, thing->update);
@@ -46,7 +46,7 @@ static void write_name(calling *c, const dt_thing *thing)
 
 static bool read_name(const dtdb_record *record, dt_thing *thing)
 {
-    dt_reader in = dt_record_reader(record);
+    dt_reader in = dt_record_reader(record, DT_OBJECT_FORMAT);
     *thing = (dt_thing){.kind = dt_get_u8(&in), .box = record->box};
     thing->id = dt_record_get_id(&in);
     thing->update = dt_get_u16(&in);

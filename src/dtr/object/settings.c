@@ -1,15 +1,13 @@
 #include "dtr/object/settings.h"
 
+#include "dtr/common/checklist.h"
 #include "util/config.h"
+#include "util/dis_fields.h"
+#include "util/words.h"
 
 #include <dt/mine.h>
 
 #define DATUM_MAX (INT32_MAX - 64)
-
-static dt_status parse_type(void *type, char *value, dt_error *error)
-{
-    return dt_dis_type_parse(value, type, error);
-}
 
 static dt_status parse_address(void *context, char *value, dt_error *error)
 {
@@ -26,23 +24,22 @@ static dt_status read_file(const char *path, const dt_observer *observer, dt_obj
                            char table[DT_PATH_BYTES], dt_error *error)
 {
     static const char *const outputs[] = {"off", "objects", "entities", NULL};
-    static const char *const forces[] = {"other", "friendly", "opposing", "neutral", NULL};
     dt_dis_type *types = s->entity_types;
     const dt_field fields[] = {
         {"output", .integer = &s->output, .choices = outputs},
         {"speak_as", .parse = parse_address, .context = &s->speak_as},
-        {"force", .integer = &s->force, .choices = forces},
+        {"force", .integer = &s->force, .choices = dt_force_names},
         {"max_objects", .integer = &s->max_objects, .min = 1, .max = 32000},
         {"pdus_per_second", .real = &s->pdus_per_second, .min = 1, .max = 20000},
         {"heartbeat", .real = &s->heartbeat_s, .min = 0.1, .max = 3600},
         {"ditch_depth", .real = &s->ditch_depth_m, .min = 0.02, .max = 100},
         {"lane_depth", .real = &s->lane_depth_m, .min = 0.01, .max = 100},
         {"mines_on_request", .flag = &s->mines_on_request},
-        {"minefield_entity", .parse = parse_type, .context = &types[DT_THING_MINEFIELD]},
-        {"ditch_entity", .parse = parse_type, .context = &types[DT_THING_DITCH]},
-        {"lane_entity", .parse = parse_type, .context = &types[DT_THING_LANE]},
-        {"rubble_entity", .parse = parse_type, .context = &types[DT_THING_RUBBLE]},
-        {"crater_entity", .parse = parse_type, .context = &types[DT_THING_CRATER]},
+        {"minefield_entity", .parse = dt_field_parse_type, .context = &types[DT_THING_MINEFIELD]},
+        {"ditch_entity", .parse = dt_field_parse_type, .context = &types[DT_THING_DITCH]},
+        {"lane_entity", .parse = dt_field_parse_type, .context = &types[DT_THING_LANE]},
+        {"rubble_entity", .parse = dt_field_parse_type, .context = &types[DT_THING_RUBBLE]},
+        {"crater_entity", .parse = dt_field_parse_type, .context = &types[DT_THING_CRATER]},
         {"set_data", .flag = &s->set_data},
         {"breach_subtract_information", .integer = &s->datums.subtract, .max = DATUM_MAX},
         {"breach_texture_information", .integer = &s->datums.texture, .max = DATUM_MAX},
@@ -57,7 +54,7 @@ static dt_status read_file(const char *path, const dt_observer *observer, dt_obj
         {"max_width", .real = &s->max_width_m, .min = 0.1, .max = 200},
         {"max_depth", .real = &s->max_depth_m, .min = 0.1, .max = 50},
         {"max_mines", .integer = &s->max_mines, .max = UINT16_MAX},
-        {"mine", .parse = parse_type, .context = &s->mine},
+        {"mine", .parse = dt_field_parse_type, .context = &s->mine},
         {0},
     };
     dt_config config = {path, "OBJECT_CONFIG_FILE", fields, .observer = observer};
@@ -99,10 +96,11 @@ dt_status dt_object_settings_load(const char *path, const dt_observer *observer,
         .mine = dt_mine_default(DT_FUSE_PROXIMITY).munition,
     };
     char table[DT_PATH_BYTES] = "";
-    dt_status status = path ? read_file(path, observer, settings, table, error) : DT_OK;
-    dt_status shapes =
-        dt_shape_table_load(table, observer, &settings->shapes, status == DT_OK ? error : NULL);
-    return status == DT_OK ? shapes : status;
+    dt_checklist list = {observer, error};
+    if (path)
+        dt_checklist_note(&list, read_file(path, observer, settings, table, &list.fault));
+    dt_checklist_note(&list, dt_shape_table_load(table, observer, &settings->shapes, &list.fault));
+    return list.status;
 }
 
 void dt_object_settings_free(dt_object_settings *settings)

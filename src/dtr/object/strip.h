@@ -2,7 +2,7 @@
 #ifndef DT_OBJECT_STRIP_H
 #define DT_OBJECT_STRIP_H
 
-#include "util/placement.h"
+#include "util/pose.h"
 #include "util/rect.h"
 
 #include <stddef.h>
@@ -14,8 +14,7 @@ typedef struct dt_strip {
 
 static inline double dt_strip_length_m(const dt_strip *strip)
 {
-    double x = strip->to.x - strip->from.x, y = strip->to.y - strip->from.y;
-    return sqrt(x * x + y * y);
+    return dt_point_distance(strip->to, strip->from);
 }
 
 static inline dt_turn dt_strip_direction(const dt_strip *strip)

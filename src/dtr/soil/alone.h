@@ -8,4 +8,7 @@
 dt_status dt_slump_file(const char *from, const char *to, const dt_soil *soil,
                         const dt_observer *observer, dt_error *error);
 
+/* `soilDTR --alone`. It is in alone_main.c, which is part of the program and not of the library. */
+int dt_slump_alone_main(int argc, char **argv);
+
 #endif

@@ -18,10 +18,10 @@ dt_status dt_slump_settings_load(const char *path, const dt_observer *observer,
         {0},
     };
     dt_config config = {path, "SOIL_CONFIG_FILE", fields, .observer = observer};
-    dt_checklist list = {error};
+    dt_checklist list = {observer, error};
     if (path)
-        dt_checklist_note(&list, dt_config_read(&config, error));
-    dt_checklist_note(&list, dt_soils_load(table, observer, &settings->soils, list.error));
+        dt_checklist_note(&list, dt_config_read(&config, &list.fault));
+    dt_checklist_note(&list, dt_soils_load(table, observer, &settings->soils, &list.fault));
     settings->in_radians = unit == 1;
     return list.status;
 }

@@ -1,5 +1,6 @@
 #include "dtr/thermal/cooling.h"
 
+#include "dtr/common/box.h"
 #include "util/error.h"
 #include "util/layers.h"
 
@@ -29,13 +30,9 @@ typedef struct noticing {
 static bool notice_window(void *context, dtdb_window posts)
 {
     noticing *n = context;
-    int64_t x0 = posts.column > n->area.column ? posts.column : n->area.column;
-    int64_t y0 = posts.row > n->area.row ? posts.row : n->area.row;
-    double x1 =
-        fmin((double)posts.column + posts.columns, (double)n->area.column + n->area.columns);
-    double y1 = fmin((double)posts.row + posts.rows, (double)n->area.row + n->area.rows);
-    for (int32_t y = (int32_t)(y0 / SIDE); (double)y * SIDE < y1; y++) {
-        for (int32_t x = (int32_t)(x0 / SIDE); (double)x * SIDE < x1; x++) {
+    dt_box box = dt_box_intersection(dt_box_of(posts), dt_box_of(n->area));
+    for (int32_t y = box.y0 / SIDE; y <= box.y1 / SIDE; y++) {
+        for (int32_t x = box.x0 / SIDE; x <= box.x1 / SIDE; x++) {
             size_t known = n->cooling->tiles.count;
             warm_tile *tile = dt_sparse_make(&n->cooling->tiles, (dt_place_key){x, y});
             n->failed = !tile;

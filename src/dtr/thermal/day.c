@@ -1,6 +1,6 @@
 #include "dtr/thermal/day.h"
 
-#include "util/bytes.h"
+#include "dtr/common/records.h"
 
 #include <math.h>
 
@@ -9,19 +9,17 @@
 
 static const dt_ambient usual = {DT_USUAL_AMBIENT_C, 0, 12};
 
-/* Later releases may add bytes at the end. */
 static bool read_day(const dtdb *ground, dt_day *day)
 {
     dtdb_record record;
     if (dtdb_record_get(ground, DT_AMBIENT_KIND, 0, &record) != DT_OK)
         return false;
-    dt_reader in = dt_reader_over(record.data, record.size);
-    bool known = dt_get_u8(&in) == FORMAT;
+    dt_reader in = dt_record_reader(&record, FORMAT);
     day->first.mean_c = dt_get_f64(&in);
     day->first.sun_w_m2 = dt_get_f64(&in);
     day->first.hour = dt_get_f64(&in);
     day->hour = dt_get_f64(&in);
-    return known && !in.failed && isfinite(day->first.mean_c + day->first.sun_w_m2 + day->hour);
+    return !in.failed && isfinite(day->first.mean_c + day->first.sun_w_m2 + day->hour);
 }
 
 static bool are_alike(dt_ambient a, dt_ambient b)
@@ -50,8 +48,7 @@ bool dt_day_record(const dt_day *day, const dtdb *ground, double now_s, dtdb_rec
     *record = (dtdb_record){DT_AMBIENT_KIND, .deleted = are_alike(day->first, usual),
                             .box = {extent.x0, extent.y0, extent.x0, extent.y0}};
     double hour = fmod(day->hour + (now_s - day->since_s) / 3600, 24);
-    dt_buffer out = dt_buffer_over(record->data, sizeof record->data);
-    dt_put_u8(&out, FORMAT);
+    dt_buffer out = dt_record_writer(record, FORMAT);
     dt_put_f64(&out, day->first.mean_c);
     dt_put_f64(&out, day->first.sun_w_m2);
     dt_put_f64(&out, day->first.hour);

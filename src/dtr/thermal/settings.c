@@ -67,14 +67,14 @@ dt_status dt_thermal_settings_load(const char *path, const dt_observer *observer
     *settings =
         (dt_thermal_settings){{DT_USUAL_AMBIENT_C, 0, 12}, .cycles_hz = 1, .visible_k = 0.5};
     reading r = {settings, .depth_m = 0.02};
-    dt_checklist list = {error};
+    dt_checklist list = {observer, error};
     if (path)
-        dt_checklist_note(&list, read_file(&r, path, observer, error));
+        dt_checklist_note(&list, read_file(&r, path, observer, &list.fault));
     const reading named = r; /* reading one file may overwrite the other's name */
     if (*named.portal)
-        dt_checklist_note(&list, read_file(&r, named.portal, observer, list.error));
+        dt_checklist_note(&list, read_file(&r, named.portal, observer, &list.fault));
     if (*named.model)
-        dt_checklist_note(&list, read_file(&r, named.model, observer, list.error));
-    dt_checklist_note(&list, work_out_rates(&r, observer, list.error));
+        dt_checklist_note(&list, read_file(&r, named.model, observer, &list.fault));
+    dt_checklist_note(&list, work_out_rates(&r, observer, &list.fault));
     return list.status;
 }

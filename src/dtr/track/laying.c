@@ -1,6 +1,7 @@
 #include "dtr/track/laying.h"
 
 #include "dtr/bridge/deck.h"
+#include "dtr/common/counting.h"
 #include "util/rect.h"
 
 #define LONGEST_STROKE_M 2.0 /* the soil is looked up once for each */
@@ -44,13 +45,6 @@ static void review_room(dt_laying *laying, dt_dtr *dtr)
     laying->stopped = full;
 }
 
-static void count_metres(dt_dtr *dtr, const char *counter, double *metres)
-{
-    if (*metres >= 1)
-        dt_dtr_count(dtr, counter, (uint64_t)*metres);
-    *metres -= floor(*metres);
-}
-
 dt_status dt_laying_write(dt_laying *laying, dt_dtr *dtr, dt_error *error)
 {
     dtdb_update update;
@@ -59,8 +53,8 @@ dt_status dt_laying_write(dt_laying *laying, dt_dtr *dtr, dt_error *error)
         if (update.patch_count > 0)
             DT_TRY(dt_terrain_write(dtr->terrain, &update, &(dt_write){.cause = "ruts"}, error));
     }
-    count_metres(dtr, "metres driven", &laying->laid_m);
-    count_metres(dtr, "metres without ruts, for want of tiles", &laying->not_laid_m);
+    dt_count_whole(dtr, "metres driven", &laying->laid_m);
+    dt_count_whole(dtr, "metres without ruts, for want of tiles", &laying->not_laid_m);
     return DT_OK;
 }
 
@@ -93,11 +87,10 @@ typedef struct pass {
 static dt_status fit_rut_to_soil(const dt_laying *laying, pass *p, dt_point at)
 {
     const dt_canvas *canvas = &laying->canvas;
-    dt_rect extent = dtdb_describe(canvas->ground)->extent;
+    at = dt_rect_nearest(dtdb_describe(canvas->ground)->extent, at);
     float number = 0;
     if (canvas->soil != DT_NO_LAYER)
-        DT_TRY(dtdb_point(canvas->ground, canvas->soil, fmin(fmax(at.x, extent.x0), extent.x1),
-                          fmin(fmax(at.y, extent.y0), extent.y1), &number));
+        DT_TRY(dtdb_point(canvas->ground, canvas->soil, at.x, at.y, &number));
     const dt_soil *soil = dt_soils_get(laying->settings.soils, number);
     if (soil != p->soil)
         p->rut = dt_chassis_rut(p->chassis, soil);
@@ -111,7 +104,7 @@ static bool is_near_bridge(const dtdb *ground, const dt_trail *trail)
     dt_rect way = DT_NO_RECT;
     for (size_t i = trail->laid; i < trail->count; i++) {
         dt_point at = trail->stops[i].pose.at;
-        way = dt_rect_union(way, (dt_rect){at.x, at.y, at.x, at.y});
+        way = dt_rect_union(way, dt_rect_around(at, 0));
     }
     return dt_bridges_any(ground, dt_rect_grown(way, TURN_ARM_M));
 }
@@ -184,7 +177,7 @@ dt_status dt_laying_add(dt_laying *laying, dt_dtr *dtr, const dt_mover *mover, d
             trail->before = trail->stops[trail->laid + 1].pose;
     }
     if (p.marked && has_room_for_bookmark(laying, dtr->ground)) {
-        dtdb_record bookmark = dt_trail_bookmark(trail, mover->id);
+        dtdb_record bookmark = dt_trail_bookmark(trail, DT_RUT_END_KIND, mover->id);
         dt_canvas_add_record(&laying->canvas, &bookmark);
     }
     return DT_OK;

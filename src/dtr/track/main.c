@@ -20,15 +20,6 @@ typedef struct rutter {
     bool has_looked;
 } rutter;
 
-/* With the ruts that another DTR has laid. */
-static void catch_up(const dt_dtr *dtr, const dt_mover *mover)
-{
-    dtdb_record bookmark;
-    if (dtdb_record_get(dtr->ground, DT_BOOKMARK_KIND, dt_dis_id_key(mover->id), &bookmark) ==
-        DT_OK)
-        dt_trail_resume(mover->trail, mover, &bookmark);
-}
-
 static dt_status moved(dt_dtr *dtr, dt_mover *mover, dt_error *error)
 {
     rutter *self = dtr->state;
@@ -44,7 +35,7 @@ static dt_status moved(dt_dtr *dtr, dt_mover *mover, dt_error *error)
     dt_trail_extend(trail, mover, fmax(0.4, 1.5 * self->laying.canvas.grid.spacing_m));
     bool acting = dt_watch_acts_for(&self->watch, mover->id);
     if (!trail->acting && (acting || self->batch_now))
-        catch_up(dtr, mover);
+        dt_trail_catch_up(dtr->ground, DT_RUT_END_KIND, mover);
     trail->acting = acting;
     if (!acting || !self->batch_now || trail->laid + 1 == trail->count)
         return DT_OK;
@@ -60,12 +51,9 @@ static void leaving(void *context, dt_mover *mover)
     if (dtr->terrain && mover->trail && mover->trail->acting &&
         dt_laying_wants(&self->laying, mover)) {
         dt_laying_add(&self->laying, dtr, mover, NULL);
-        dtdb_record bookmark;
-        if (dtdb_record_get(dtr->ground, DT_BOOKMARK_KIND, dt_dis_id_key(mover->id), &bookmark) ==
-            DT_OK) {
-            bookmark.deleted = true;
-            dt_canvas_add_record(&self->laying.canvas, &bookmark);
-        }
+        dtdb_record removal;
+        if (dt_trail_unmark(dtr->ground, DT_RUT_END_KIND, mover, &removal))
+            dt_canvas_add_record(&self->laying.canvas, &removal);
     }
     free(mover->trail);
 }

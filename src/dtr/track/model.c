@@ -1,5 +1,7 @@
 #include <dt/rut.h>
 
+#include "dtr/common/dealer.h"
+
 #include <dt/dtdb.h>
 
 #include <math.h>
@@ -157,15 +159,9 @@ static void press_and_heap(const dt_rut *rut, dt_rut_post *posts, size_t count)
         pushed_aside += sunk - packed;
     }
 
-    /* It rounds the running total and not each share, so the shares add up to the whole. */
-    double weight = 0;
-    int64_t dealt = 0;
-    for (dt_rut_post *post = posts; dealt < pushed_aside && post < posts + count; post++) {
-        weight += post->berm;
-        int64_t due = (int64_t)(weight / berms * (double)pushed_aside + 0.5);
-        post->offset_m += (float)((double)(due - dealt) * STEP_M);
-        dealt = due;
-    }
+    dt_dealer dealer = dt_dealer_of((double)pushed_aside, berms);
+    for (dt_rut_post *post = posts; dealer.dealt < pushed_aside && post < posts + count; post++)
+        post->offset_m += (float)((double)dt_deal(&dealer, post->berm) * STEP_M);
 }
 
 void dt_rut_press(const dt_rut *rut, dt_rut_post *posts, size_t count)

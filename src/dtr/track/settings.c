@@ -149,12 +149,12 @@ dt_status dt_rut_settings_load(const char *path, const dt_observer *observer,
     *settings =
         (dt_rut_settings){.do_heat = true, .use_table = true, .batch_s = 0.25, .store_share = 0.8};
     reading r = {.settings = settings};
-    dt_checklist list = {error};
+    dt_checklist list = {observer, error};
     if (path)
-        dt_checklist_note(&list, read_file(&r, path, observer, error));
-    dt_checklist_note(&list,
-                      dt_chassis_table_load(r.vehicles, observer, &settings->vehicles, list.error));
-    dt_checklist_note(&list, dt_soils_load(r.soils, observer, &settings->soils, list.error));
+        dt_checklist_note(&list, read_file(&r, path, observer, &list.fault));
+    dt_checklist_note(
+        &list, dt_chassis_table_load(r.vehicles, observer, &settings->vehicles, &list.fault));
+    dt_checklist_note(&list, dt_soils_load(r.soils, observer, &settings->soils, &list.fault));
     return list.status;
 }
 

@@ -6,7 +6,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define MAX_ROWS 20000
 #define KN_PER_KG 9.80665e-3
 #define BERM_PER_TREAD 0.6 /* in width; for appearance */
 
@@ -16,8 +15,7 @@ typedef struct row {
 } row;
 
 struct dt_chassis_table {
-    row *rows;
-    size_t count, capacity;
+    dt_type_table by_type;
 };
 
 typedef struct reading {
@@ -30,25 +28,10 @@ typedef struct reading {
 static dt_status take_row(void *context, dt_error *error)
 {
     reading *r = context;
-    dt_chassis_table *table = r->table;
     r->row.chassis.gear = (dt_gear)r->gear;
     if (r->gear == DT_GEAR_WHEELS && r->row.chassis.axles == 0)
         return dt_fail(error, DT_INVALID, "axles: a vehicle on wheels needs at least 1");
-    for (size_t i = 0; i < table->count; i++) {
-        const row *other = &table->rows[i];
-        if (other->types.prefix.length == r->row.types.prefix.length &&
-            other->types.any_country == r->row.types.any_country &&
-            dt_dis_prefix_matches(other->types.prefix, r->row.types.prefix.type))
-            return dt_fail(error, DT_INVALID, "this type has a row already; keep one of them");
-    }
-    if (table->count == MAX_ROWS)
-        return dt_fail(error, DT_FULL, "the table may have at most %d rows", MAX_ROWS);
-    row *grown = dt_array_grow(table->rows, &table->capacity, table->count + 1, sizeof *grown);
-    if (!grown)
-        return dt_fail_memory(error);
-    table->rows = grown;
-    grown[table->count++] = r->row;
-    return DT_OK;
+    return dt_type_table_add(&r->table->by_type, &r->row, error);
 }
 
 dt_status dt_chassis_table_load(const char *path, const dt_observer *observer,
@@ -59,6 +42,7 @@ dt_status dt_chassis_table_load(const char *path, const dt_observer *observer,
     reading r = {.table = calloc(1, sizeof *r.table)};
     if (!r.table)
         return dt_fail_memory(error);
+    r.table->by_type.row_bytes = sizeof(row);
     dt_chassis *c = &r.row.chassis;
     const dt_field fields[] = {
         {"type", .parse = dt_type_pattern_parse, .context = &r.row.types, .required = true},
@@ -87,23 +71,14 @@ dt_status dt_chassis_table_load(const char *path, const dt_observer *observer,
 void dt_chassis_table_free(dt_chassis_table *table)
 {
     if (table)
-        free(table->rows);
+        dt_buffer_free(&table->by_type.rows);
     free(table);
 }
 
 const dt_chassis *dt_chassis_of(const dt_chassis_table *table, dt_dis_type type)
 {
-    const dt_chassis *best = NULL;
-    int best_rank = -1;
-    for (size_t i = 0; i < table->count; i++) {
-        const row *r = &table->rows[i];
-        int rank = 2 * r->types.prefix.length + !r->types.any_country;
-        if (rank > best_rank && dt_type_pattern_matches(r->types, type)) {
-            best = &r->chassis;
-            best_rank = rank;
-        }
-    }
-    return best;
+    const row *found = dt_type_table_find(&table->by_type, type);
+    return found ? &found->chassis : NULL;
 }
 
 /* A track is a plate under the mean ground pressure. Each wheel of a side is one more pass. */

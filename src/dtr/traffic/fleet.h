@@ -1,5 +1,5 @@
 /* Follows land vehicles from one look at the exercise to the next, and tells travel from a jump.
- * It is handed the entities and the time. trackDTR, minefieldDTR and bladeDTR share it. */
+ * It is handed the entities and the time. */
 #ifndef DT_TRAFFIC_FLEET_H
 #define DT_TRAFFIC_FLEET_H
 

@@ -1,13 +1,13 @@
 #include "dtr/traffic/trail.h"
 
-#include "util/bytes.h"
+#include "dtr/common/records.h"
 
 #define EASING_M 4.0        /* of travel, in which a correction shrinks to 1/e */
 #define LONGEST_WAIT_M 50.0 /* for a vehicle that a PDU has put back */
 #define TRACK_ARM_M 1.5     /* about how far a track lies from the middle */
 #define ON_TRAIL_M 2.0      /* how far two sites may disagree on a path */
 #define LONGEST_GAP_S 5     /* that a restarted DTR fills with a straight line */
-#define BOOKMARK_FORMAT 1
+#define FORMAT 1
 
 static void add_stop(dt_trail *trail, dt_pose pose, bool driven)
 {
@@ -75,13 +75,12 @@ static dt_pose get_pose(dt_reader *in)
     return pose;
 }
 
-dtdb_record dt_trail_bookmark(const dt_trail *trail, dt_dis_id id)
+dtdb_record dt_trail_bookmark(const dt_trail *trail, uint32_t kind, dt_dis_id id)
 {
     dt_pose pose = trail->stops[trail->laid].pose;
-    dtdb_record record = {DT_BOOKMARK_KIND, dt_dis_id_key(id),
+    dtdb_record record = {kind, dt_dis_id_key(id),
                           .box = {pose.at.x, pose.at.y, pose.at.x, pose.at.y}};
-    dt_buffer out = dt_buffer_over(record.data, sizeof record.data);
-    dt_put_u8(&out, BOOKMARK_FORMAT);
+    dt_buffer out = dt_record_writer(&record, FORMAT);
     put_pose(&out, pose);
     put_pose(&out, trail->before);
     record.size = (uint32_t)out.size;
@@ -109,11 +108,10 @@ static bool lies_just_behind(const dt_trail *trail, const dt_mover *mover, dt_po
 
 void dt_trail_resume(dt_trail *trail, const dt_mover *mover, const dtdb_record *bookmark)
 {
-    dt_reader in = dt_reader_over(bookmark->data, bookmark->size);
-    unsigned format = dt_get_u8(&in);
+    dt_reader in = dt_record_reader(bookmark, FORMAT);
     dt_pose mark = get_pose(&in);
     dt_pose before = get_pose(&in);
-    if (format != BOOKMARK_FORMAT || in.failed)
+    if (in.failed)
         return;
 
     /* The latest time that the vehicle passed it. */
@@ -141,4 +139,18 @@ void dt_trail_resume(dt_trail *trail, const dt_mover *mover, const dtdb_record *
     trail->laid = found;
     trail->stops[found].pose = mark;
     trail->before = before;
+}
+
+void dt_trail_catch_up(const dtdb *ground, uint32_t kind, const dt_mover *mover)
+{
+    dtdb_record bookmark;
+    if (dtdb_record_get(ground, kind, dt_dis_id_key(mover->id), &bookmark) == DT_OK)
+        dt_trail_resume(mover->trail, mover, &bookmark);
+}
+
+bool dt_trail_unmark(const dtdb *ground, uint32_t kind, const dt_mover *mover, dtdb_record *removal)
+{
+    bool found = dtdb_record_get(ground, kind, dt_dis_id_key(mover->id), removal) == DT_OK;
+    removal->deleted = true;
+    return found;
 }

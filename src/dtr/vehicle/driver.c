@@ -29,7 +29,7 @@ typedef struct bearing {
 static bearing bearing_on(const dt_leg *leg, const dt_vehicle *vehicle)
 {
     dt_point way = dt_point_less(leg->to, leg->from);
-    dt_pose end = {leg->to, atan2(way.x, way.y)}, pose = dt_vehicle_pose(vehicle);
+    dt_pose end = {leg->to, atan2(way.x, way.y)}, pose = dt_pose_of(&vehicle->motion);
     dt_point own = dt_pose_from_map(end, pose.at);
     double sign = leg->backwards ? -1 : 1;
     pose.heading_rad += leg->backwards ? DT_PI : 0;

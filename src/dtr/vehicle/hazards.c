@@ -33,7 +33,7 @@ uint64_t dt_vehicle_mine_struck(const dt_vehicle_spec *spec, const dt_vehicle *v
                                 .gauge_m = spec->gauge_m,
                                 .tread_m = spec->tread_m,
                                 .contact_m = spec->contact_m};
-    dt_pose pose = dt_vehicle_pose(vehicle);
+    dt_pose pose = dt_pose_of(&vehicle->motion);
     search s = {{&chassis, pose, pose}, ground, .z = vehicle->motion.position.z};
     dt_mines_near(ground, dt_passage_reach(&s.passage), try_mine, &s);
     return s.key;
@@ -44,7 +44,7 @@ uint64_t dt_vehicle_mine_struck(const dt_vehicle_spec *spec, const dt_vehicle *v
 dt_damage dt_vehicle_blast_damage(const dt_vehicle_spec *spec, const dt_vehicle *vehicle,
                                   dt_vector at, double tnt_kg)
 {
-    dt_point own = dt_pose_from_map(dt_vehicle_pose(vehicle), (dt_point){at.x, at.y});
+    dt_point own = dt_pose_from_map(dt_pose_of(&vehicle->motion), (dt_point){at.x, at.y});
     double up_m = at.z - vehicle->motion.position.z - vehicle->rest_grade * own.y;
     double beside = fmax(0, fabs(own.x) - spec->width_m / 2);
     double beyond = fmax(0, fabs(own.y) - spec->length_m / 2);

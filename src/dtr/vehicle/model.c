@@ -151,7 +151,7 @@ static dt_hindrance ground_forbids(const dt_vehicle_spec *spec, const dt_vehicle
 static dt_status stride(const dt_vehicle_spec *spec, const dt_vehicle_world *world, int way,
                         double seconds, dt_vehicle *v, dt_hindrance *barrier, dt_error *error)
 {
-    dt_pose from = dt_vehicle_pose(v), halfway = from;
+    dt_pose from = dt_pose_of(&v->motion), halfway = from;
     halfway.heading_rad += v->turn_rad_s * seconds / 2;
     double run_m = v->speed_m_s * seconds / sqrt(1 + v->rest_grade * v->rest_grade);
     dt_pose to = {dt_pose_to_map(halfway, (dt_point){0, run_m}),
@@ -159,7 +159,7 @@ static dt_status stride(const dt_vehicle_spec *spec, const dt_vehicle_world *wor
     /* It may run along the edge, but not into it. */
     dt_point past = to.at;
     to.at = dt_rect_nearest(dtdb_describe(world->ground)->extent, past);
-    if (dt_point_length(dt_point_less(past, to.at)) > fabs(run_m) / 2) {
+    if (dt_point_distance(past, to.at) > fabs(run_m) / 2) {
         *barrier = DT_HINDERED_BY_EDGE;
         return DT_OK;
     }

@@ -3,6 +3,7 @@
 
 #include "dtr/vehicle/powertrain.h"
 #include "util/config.h"
+#include "util/dis_fields.h"
 #include "util/lines.h"
 #include "util/tables.h"
 #include "util/text.h"
@@ -31,11 +32,6 @@ static dt_status parse_name(void *name, char *value, dt_error *error)
     if (!dt_text_copy(name, NAME_BYTES, value))
         return dt_fail(error, DT_INVALID, "it has at most %d bytes", NAME_BYTES - 1);
     return DT_OK;
-}
-
-static dt_status parse_type(void *type, char *value, dt_error *error)
-{
-    return dt_dis_type_parse(value, type, error);
 }
 
 static dt_status parse_gears(void *context, char *value, dt_error *error)
@@ -104,7 +100,7 @@ static dt_status read_over(dt_config config, bool whole, loaded_spec *loaded, dt
     const dt_field fields[] = {
         {.name = "like"},
         {"name", .parse = parse_name, .context = loaded->name, .required = whole},
-        {"type", .parse = parse_type, .context = &s->type, .required = whole},
+        {"type", .parse = dt_field_parse_type, .context = &s->type, .required = whole},
         {"model", .parse = parse_name, .context = loaded->model},
         {"equipment", .parse = parse_name, .context = loaded->equipment},
         {"equipment_file", .path = loaded->equipment_path},

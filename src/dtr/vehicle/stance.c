@@ -228,9 +228,9 @@ dt_status dt_stance_at(const dt_vehicle_spec *spec, const dt_vehicle_world *worl
 {
     survey s = {spec, world, .status = DT_OK};
     lay_stations(&s);
-    dt_rect middle = {pose.at.x, pose.at.y, pose.at.x, pose.at.y};
+
     double reach_m = (spec->length_m + spec->width_m) / 2;
-    note(&s, dt_solids_near(world->ground, dt_rect_grown(middle, reach_m), notice_solid, &s));
+    note(&s, dt_solids_near(world->ground, dt_rect_around(pose.at, reach_m), notice_solid, &s));
     read_track(&s, &s.tracks[0], pose, -spec->gauge_m / 2, before);
     read_track(&s, &s.tracks[1], pose, spec->gauge_m / 2, before);
 

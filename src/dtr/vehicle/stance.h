@@ -6,12 +6,6 @@
 
 #include <dt/vehicle.h>
 
-static inline dt_pose dt_vehicle_pose(const dt_vehicle *vehicle)
-{
-    const dt_motion *motion = &vehicle->motion;
-    return (dt_pose){{motion->position.x, motion->position.y}, motion->angles.heading * DT_DEGREE};
-}
-
 /* The plane of the tracks' footprint. */
 typedef struct dt_rest {
     double z;

@@ -3,6 +3,7 @@
 
 #include "util/error.h"
 #include "util/placement.h"
+#include "util/rect.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -212,12 +213,6 @@ static dt_point from_centre(const dt_water_options *grid, dt_point centre, int32
                       grid->south_west.y + row * grid->spacing_y_m - centre.y};
 }
 
-static dt_rect square_about(dt_point centre, double reach_m)
-{
-    return (dt_rect){centre.x - reach_m, centre.y - reach_m, centre.x + reach_m,
-                     centre.y + reach_m};
-}
-
 /* Anything smaller would slip between the centres of the cells. */
 static double at_least_a_cell(const dt_water_options *grid, double radius_m)
 {
@@ -226,8 +221,8 @@ static double at_least_a_cell(const dt_water_options *grid, double radius_m)
 
 dt_rect dt_hull_reach(const dt_water_options *grid, const dt_water_hull *hull)
 {
-    return square_about(hull->centre,
-                        at_least_a_cell(grid, fmax(hull->length_m, hull->beam_m) / 2));
+    return dt_rect_around(hull->centre,
+                          at_least_a_cell(grid, fmax(hull->length_m, hull->beam_m) / 2));
 }
 
 /* A paraboloid. One that had to be widened is shallower, and displaces as much. */
@@ -261,7 +256,7 @@ static void blast(dt_water *water, dt_point centre, double radius_m, double spee
 {
     dt_shallow *model = (dt_shallow *)water;
     radius_m = at_least_a_cell(&water->options, radius_m);
-    dtdb_window window = dt_water_cells_within(&water->options, square_about(centre, radius_m));
+    dtdb_window window = dt_water_cells_within(&water->options, dt_rect_around(centre, radius_m));
     for (dt_tile_walk walk = {.window = window}; dt_tiles_next(model, &walk);) {
         dt_flow *flow = walk.tile->now;
         for (uint32_t i = 0; i < walk.part.columns * walk.part.rows; i++) {

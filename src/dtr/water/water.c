@@ -97,7 +97,7 @@ static dtdb_window cells_fed(const dt_water_options *grid, dt_rect area)
     dtdb_window window = dt_water_cells_within(grid, area);
     if (cell_count(window) > 0)
         return window;
-    return cell_holding(grid, (dt_point){(area.x0 + area.x1) / 2, (area.y0 + area.y1) / 2});
+    return cell_holding(grid, dt_rect_centre(area));
 }
 
 static double area_m2(const dt_water_options *grid, dtdb_window window)

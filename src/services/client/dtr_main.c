@@ -1,7 +1,7 @@
 /* Apart from the loop, so that a program which calls only dt_dtr_run links none of this. */
 #include <dt/dtr.h>
 
-#include "util/config.h"
+#include "util/key_options.h"
 #include "util/log.h"
 #include "util/options.h"
 #include "util/wake.h"
@@ -19,12 +19,9 @@ int dt_dtr_main(const dt_dtr_spec *spec, int argc, char **argv)
     const dt_field fields[] = {
         {"site", .argument = "DIR", .help = "use this site's services and configuration",
          .text = &options.site},
-        {"terrain-key", .argument = "KEY", .help = "the Terrain Service's key (0x5000)",
-         .parse = dt_config_parse_key, .context = &options.terrain_key},
-        {"entity-key", .argument = "KEY", .help = "the Entity Service's key (0x4000)",
-         .parse = dt_config_parse_key, .context = &options.entity_key},
-        {"fluid-key", .argument = "KEY", .help = "the Fluid Service's key (0x6000)",
-         .parse = dt_config_parse_key, .context = &options.fluid_key},
+        DT_TERRAIN_KEY_OPTION(&options.terrain_key),
+        DT_ENTITY_KEY_OPTION(&options.entity_key),
+        DT_FLUID_KEY_OPTION(&options.fluid_key),
         {"wait", .argument = "SECONDS", .help = "how long the services may take to start (3)",
          .real = &wait_s, .max = 1e6},
         {"check", .help = "report each fault of the configuration, and do no more",

@@ -11,7 +11,7 @@ import { SLOTS_ACROSS } from './tree.js';
 /** @import { Ground } from '../net/protocol.js' */
 /** @import { Square } from './tree.js' */
 
-export const SLOT_POSTS = CELLS + 1;
+const SLOT_POSTS = CELLS + 1;
 export const ATLAS_POSTS = SLOTS_ACROSS * SLOT_POSTS;
 const NOT_KNOWN = -1;
 const WORKED_M = 0.2;

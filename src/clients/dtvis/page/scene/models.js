@@ -8,7 +8,7 @@ import { MESH_LAYOUT, PART } from './shapes.js';
 /** @import { ModelName } from './catalogue.js' */
 /** @import { Axes, Vector } from '../vector.js' */
 
-export const MOST_MODELS = 1000;
+const MOST_MODELS = 1000;
 
 /**
  * @typedef {object} Joints

@@ -9,7 +9,7 @@ import { BLOCK_FACES, normalOf } from './shapes.js';
 /** @import { Ding, Feature, Solid } from '../net/protocol.js' */
 /** @import { Vector } from '../vector.js' */
 
-export const MOST_SOLID_TRIANGLES = 200000;
+const MOST_SOLID_TRIANGLES = 200000;
 
 /** @type {Record<string, number[]>} */
 const PAINTS = {

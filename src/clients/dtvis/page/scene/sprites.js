@@ -5,8 +5,8 @@ import { Program } from '../gl/gpu.js';
 
 /** @import { Vector } from '../vector.js' */
 
-export const MOST_SYMBOLS = 32768;
-export const MOST_PUFFS = 2048;
+const MOST_SYMBOLS = 32768;
+const MOST_PUFFS = 2048;
 
 /** Each force has its own outline as well as its own colour, as on a military map. */
 export const OUTLINE = { round: 0, oblong: 1, diamond: 2, square: 3, triangle: 4 };
