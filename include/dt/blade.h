@@ -71,11 +71,11 @@ typedef struct dt_blade_grid {
 } dt_blade_grid;
 
 typedef struct dt_blade_work {
-    double draught_kn;    /* that it takes to go on from where the push ended */
-    double depth_m;       /* of the edge there, below the firm ground */
-    double load_m3;       /* that lies before the blade */
-    double cut_m3;        /* of firm ground, in this push */
-    uint32_t mines;       /* that a dt_digger moved */
+    double draught_kn; /* that it takes to go on from where the push ended */
+    double depth_m;    /* of the edge there, below the firm ground */
+    double load_m3;    /* that lies before the blade */
+    double cut_m3;     /* of firm ground, in this push */
+    uint32_t mines;    /* that a dt_digger moved */
     uint64_t reserved[4];
 } dt_blade_work;
 

@@ -15,6 +15,7 @@ typedef enum dt_crater_profile {
     DT_CRATER_REPORT = 1 /* the report's flat floor and sloping rim, which make soil */
 } dt_crater_profile;
 
+/* Every number is finite. */
 typedef struct dt_crater {
     dt_crater_profile profile;
     dt_point centre;

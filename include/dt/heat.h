@@ -25,9 +25,9 @@ double dt_heat_restore_c(const dt_soil *soil, double surface_c, double deep_c, d
 #define DT_AMBIENT_KIND 20 /* of record; there is one, under the key 0 */
 
 typedef struct dt_ambient {
-    double mean_c;        /* over a day */
-    double sun_w_m2;      /* absorbed at noon; with 0 the ambient is constant */
-    double hour;          /* by the sun, from 0 to 24 */
+    double mean_c;   /* over a day */
+    double sun_w_m2; /* absorbed at noon; with 0 the ambient is constant */
+    double hour;     /* by the sun, from 0 to 24 */
     uint64_t reserved[4];
 } dt_ambient;
 

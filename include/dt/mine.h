@@ -25,9 +25,9 @@ typedef struct dt_mine {
     dt_dis_type munition;
     dt_fuse fuse;
     double radius_m;
-    double trigger_kg;    /* anything lighter passes */
-    uint16_t field;       /* the number that the mines of one field share */
-    bool from_file;       /* every start lays it anew under this key, unless it has been removed */
+    double trigger_kg; /* anything lighter passes */
+    uint16_t field;    /* the number that the mines of one field share */
+    bool from_file;    /* every start lays it anew under this key, unless it has been removed */
     uint64_t reserved[4];
 } dt_mine;
 

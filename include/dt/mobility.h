@@ -47,9 +47,9 @@ dt_status dt_mobility_map(const dt_vehicle_spec *spec, const dt_vehicle_world *w
 typedef struct dt_mobility_verdict {
     dt_rating rating;
     dt_rating_cause cause;
-    dt_point at;          /* of the vehicle's middle */
-    double along_m;       /* from the route's start to there */
-    char reason[160];     /* such as "a gap 4.2 m wide; it crosses 2.7 m" */
+    dt_point at;      /* of the vehicle's middle */
+    double along_m;   /* from the route's start to there */
+    char reason[160]; /* such as "a gap 4.2 m wide; it crosses 2.7 m" */
     uint64_t reserved[4];
 } dt_mobility_verdict;
 

@@ -25,7 +25,7 @@ typedef struct dt_soil {
     double repose_deg;                               /* of loose soil */
     double conductivity_w_m_k, heat_capacity_mj_m3_k;
     double manning_n, infiltration_mm_h;
-    double cone_psi;      /* its strength under a vehicle: the rating cone index */
+    double cone_psi; /* its strength under a vehicle: the rating cone index */
     uint64_t reserved[4];
 } dt_soil;
 

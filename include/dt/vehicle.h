@@ -44,7 +44,7 @@ typedef struct dt_vehicle_spec {
     double final_drive, sprocket_m, efficiency;
     double top_m_s, brake_m_s2, pivot_deg_s;
 
-    double armour_kg;     /* the TNT that destroys it from 1 m */
+    double armour_kg; /* the TNT that destroys it from 1 m */
     uint64_t reserved[4];
 } dt_vehicle_spec;
 
@@ -114,9 +114,9 @@ typedef struct dt_vehicle_controls {
 
 /* What its equipment does to it. */
 typedef struct dt_vehicle_burden {
-    double drag_n;        /* holds it back when it goes forward, and never pushes it */
-    double down_n;        /* presses it on the ground; negative lifts it */
-    double mass_kg;       /* carried, over the spec's; negative once a part is set down */
+    double drag_n;  /* holds it back when it goes forward, and never pushes it */
+    double down_n;  /* presses it on the ground; negative lifts it */
+    double mass_kg; /* carried, over the spec's; negative once a part is set down */
     uint64_t reserved[4];
 } dt_vehicle_burden;
 

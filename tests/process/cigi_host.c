@@ -411,6 +411,22 @@ TEST(dtcigi_meets_walls_holes_and_bridges_where_dtctl_does)
     dt_udp_inbox_free(h.inbox);
 }
 
+TEST(dtcigi_finds_the_soil_under_the_reports_name_for_its_layer_too)
+{
+    site_init("site", FLAT_SITE, GEOID_M);
+    RUN("sed 's/^attribute_name *soil$/attribute_name soil_type/' site/dtdb.cfg >new && "
+        "grep -q soil_type new && mv new site/dtdb.cfg && dtctl up site --dtr none");
+    RUN("dtctl edit site --rect 0,0,100,100 --layer soil_type --set 9");
+    start_generator("");
+    begin(OPERATE);
+    add_height(1, EXTENDED, 50, 50, 10);
+    exchange();
+    CHECK(find(103, 1));
+    CHECK_EQ(get(h.found + 24, 4), 9);
+    CHECK_EQ(stop(h.pid, SIGTERM), 0);
+    dt_udp_inbox_free(h.inbox);
+}
+
 /* ---- Frames ---- */
 
 /* In how many of the next frames a height comes. */

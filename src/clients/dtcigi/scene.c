@@ -1,5 +1,6 @@
 #include "scene.h"
 
+#include "util/layers.h"
 #include "util/rect.h"
 
 #include <dt/solid.h>
@@ -19,7 +20,7 @@ dt_status scene_set_ground(scene *s, const dtdb *ground, dt_error *error)
     dt_frame_spec terrain = {DT_FRAME_TERRAIN, spec->extent, spec->placement};
     DT_TRY(dt_frame_open(&terrain, &s->terrain, error));
     DT_TRY(dt_frame_open(&(dt_frame_spec){DT_FRAME_GEODETIC}, &s->globe, error));
-    s->has_soil = dtdb_layer_find(ground, "soil", &s->soil_layer, NULL) == DT_OK;
+    s->soil_layer = dt_soil_layer(ground);
     s->ground = ground;
     return DT_OK;
 }
@@ -59,9 +60,8 @@ static dt_vector ground_normal(const scene *s, dt_point at)
 
 static surface ground_at(const scene *s, dt_vector at)
 {
-    float soil = 0;
-    if (s->has_soil)
-        dtdb_point(s->ground, s->soil_layer, at.x, at.y, &soil);
+    float soil; /* 0 where there is no such layer */
+    dtdb_point(s->ground, s->soil_layer, at.x, at.y, &soil);
     uint32_t number = soil >= 0 && soil < FIRST_SOLID_MATERIAL ? (uint32_t)lroundf(soil) : 0;
     return (surface){at, ground_normal(s, (dt_point){at.x, at.y}), number};
 }

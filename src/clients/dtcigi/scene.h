@@ -13,7 +13,6 @@ typedef struct scene {
     const dtdb *ground;
     dt_frame *terrain, *globe; /* while there is a ground */
     dtdb_layer_id soil_layer;
-    bool has_soil;
     cigi_entity entities[UINT16_MAX + 1]; /* by id */
 } scene;
 
@@ -37,8 +36,7 @@ bool scene_has(const scene *s, const cigi_place *place);
 bool scene_position(const scene *s, const cigi_place *place, dt_vector *in_terrain);
 bool scene_pose(const scene *s, const cigi_place *place, pose *found);
 
-/* A material code is the soil's number for the ground, and this plus its dt_material for a solid.
- */
+/* The ground's material code is its soil's number, and a solid's is this plus its dt_material. */
 #define FIRST_SOLID_MATERIAL 256
 #define DOWNWARDS ((dt_vector){0, 0, -1})
 

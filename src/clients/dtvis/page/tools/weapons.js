@@ -23,11 +23,12 @@ function munitionChoice(shell, suits, usual) {
   const choice = select([]);
   choice.className = 'wide';
   shell.link.on('hello', ({ munitions }) => {
-    const chosen = choice.value || usual;
+    const chosen = choice.value;
     const distinct = munitions.filter(({ name }, i) => munitions.findIndex((other) => other.name === name) === i);
     const label = (/** @type {Munition} */ { name, tnt }) => (tnt > 0 ? `${name} (${brief(tnt)} kg)` : name);
     setChoices(choice, distinct.filter(suits).map((munition) => [munition.type, label(munition)]));
-    choice.value = chosen;
+    // A site's own table may lack the usual one.
+    if (!chosen && distinct.some(({ type }) => type === usual)) choice.value = usual;
   });
   return choice;
 }
