@@ -270,7 +270,7 @@ int command_mobility(int argc, char **argv)
     for (int i = 1; i <= outputs; i++)
         if (dtdb_export_check_path(argv[i], &error) != DT_OK)
             dt_options_refuse(&usage, "%s", error.message);
-    dt_status status = dt_vehicle_spec_load(r.vehicle, dt_log_observer(), &r.spec, &error);
+    dt_status status = dt_vehicle_spec_load(r.vehicle, dt_log_checker(), &r.spec, &error);
     if (status == DT_NOT_FOUND)
         dt_options_refuse(&usage, "--vehicle: %s", error.message);
     if (status == DT_OK)

@@ -352,8 +352,8 @@ static dt_status open_host(host *h, dt_error *error)
     if (!h->berths || !h->entities)
         return dt_fail_memory(error);
     for (; h->count < h->mission->count; h->count++)
-        DT_TRY(
-            unit_open(&h->berths[h->count].unit, &h->mission->plans[h->count], h->observer, error));
+        DT_TRY(unit_open(&h->berths[h->count].unit, &h->mission->plans[h->count], dt_log_checker(),
+                         error));
     return dt_stop_signals_catch(NULL, error);
 }
 

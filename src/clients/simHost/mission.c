@@ -21,7 +21,7 @@ dt_status mission_add_vehicle(mission *m, const char *name, dt_error *error)
     m->plans = grown;
     plan *p = &grown[m->count];
     *p = (plan){.entity = {.force = DT_FORCE_FRIENDLY, .algorithm = DT_RECKON_RPW}};
-    DT_TRY(dt_vehicle_spec_load(name, dt_log_observer(), &p->spec, error));
+    DT_TRY(dt_vehicle_spec_load(name, dt_log_checker(), &p->spec, error));
     m->count++;
     dt_status status = model_find(p->spec->model, &p->model, error);
     if (status == DT_OK && *p->spec->equipment)

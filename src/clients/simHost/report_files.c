@@ -6,7 +6,7 @@
 
 static dt_status read_fields(const char *path, const dt_field *fields, dt_error *error)
 {
-    return dt_config_read(&(dt_config){path, .fields = fields, .observer = dt_log_observer()},
+    return dt_config_read(&(dt_config){path, .fields = fields, .observer = dt_log_checker()},
                           error);
 }
 
