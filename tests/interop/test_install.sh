@@ -22,10 +22,10 @@ as_user() {
         PKG_CONFIG_PATH="$1/lib/pkgconfig" "${@:2}"
 }
 
-# example PAGE LANGUAGE: the first of them
+# example FILE: saves the guide's text of it.
 example() {
-    awk -v opening="\`\`\`$2" '/^```/ { on = $0 == opening && !seen++; next } on' \
-        "$prefix/share/doc/dynamic-terrain/docs/$1"
+    awk -v name="file=$1" '/^```/ { on = $2 == name; next } on' \
+        "$prefix"/share/doc/dynamic-terrain/docs/guide/*.md >"$1"
 }
 
 # The tarball and a clone hold the same files, so one build stands for both.
@@ -92,9 +92,9 @@ as_user "$prefix" sh -c 'c++ all.cc $(pkg-config --cflags --libs dtmodel) -o all
     fail "a C++ program cannot link every public name"
 
 # The manual's programs, as they stand.
-example writing-a-dtr.md c >repair.c
-example clients.md c >height.c
-example clients.md python >height.py
+example repair.c
+example height.c
+example height.py
 trap 'as_user "$prefix" dtctl down site' EXIT
 as_user "$prefix" sh -e >heights <<END
 cc repair.c \$(pkg-config --cflags --libs dtclient) -o repairDTR

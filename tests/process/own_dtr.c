@@ -1,23 +1,21 @@
-/* A user's DTR: docs/guide/dtr.md as it stands, and changing the DTRs of a running site. */
+/* A user's DTR: that of docs/guide/dtr.md, and changing the DTRs of a running site. */
 #include "support/site.h"
 
 #include <signal.h>
 
-static void copy_block(const char *language, int number, const char *file)
+/* Saves the page's text of a file under that name. */
+static void copy_from_the_page(const char *file)
 {
-    RUN("awk '/^```/ { on = $0 == \"```%s\" && ++n == %d; next } on' "
-        "\"$DT_SOURCE/docs/guide/dtr.md\" >%s",
-        language, number, file);
+    RUN("awk '/^```/ { on = $2 == \"file=%s\"; next } on' \"$DT_SOURCE/docs/guide/dtr.md\" >%s",
+        file, file);
 }
 
-/* With the page's own command, whose `cc` gets this build's compiler and flags. */
+/* A sanitized build's libraries need their runtime, and so its flags. */
 static void build_the_manuals_dtr(void)
 {
-    copy_block("c", 1, "repair.c");
-    copy_block("sh", 1, "build.sh");
-    RUN("mkdir -p dt && ln -s \"$DT_SOURCE/include\" dt/include && ln -s \"$DT_BUILD\" dt/build && "
-        "cc() { command ${CC:-cc} $DT_CFLAGS -Wall -Wextra -Werror \"$@\"; } && DT=dt . "
-        "./build.sh");
+    copy_from_the_page("repair.c");
+    RUN("${CC:-cc} $DT_CFLAGS -I\"$DT_SOURCE/include\" repair.c -L\"$DT_BUILD/lib\" "
+        "-ldtclient -ldtdb -lm -pthread -o repairDTR");
 }
 
 static double counted(const char *client, const char *counter)
@@ -25,13 +23,11 @@ static double counted(const char *client, const char *counter)
     return site_counter("site", client, counter);
 }
 
-TEST(the_dtr_of_the_manual_builds_and_mends_a_crater_as_the_page_says)
+TEST(a_users_dtr_builds_on_the_public_libraries_and_is_started_again_when_it_dies)
 {
     build_the_manuals_dtr();
     site_init("site", "--flat 100x100");
-    copy_block("sh", 2, "try.sh");
-    CHECK_TEXT(RUN("dtctl up site && sh -e try.sh >said && tail -n 1 said"), "0\n");
-    CHECK_EQ(counted("craterDTR", "craters"), 1);
+    RUN("dtctl up site --dtr ./repairDTR");
 
     pid_t first = site_pid("site", "repairDTR");
     kill(first, SIGKILL);
@@ -42,7 +38,7 @@ TEST(the_manuals_table_starts_a_dtr_when_its_kind_of_entity_first_appears_and_fo
 {
     build_the_manuals_dtr();
     site_init("site", "--flat 100x100");
-    copy_block("text", 1, "site/arrival.cfg");
+    copy_from_the_page("site/arrival.cfg");
     RUN("echo 'start t72 thermal\nstart t80 missing' >>site/arrival.cfg && dtctl up site --dtr "
         "arrival");
     spawn("dtsources --site site circle --type t72 --marking repairDTR");

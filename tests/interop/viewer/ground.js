@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { Site, Viewer, check, run, start, until, withBrowser } from './harness.js';
 
-// As docs/reference/viewer-views.md states them.
+// As docs/reference/viewer.md states them.
 const MOST_TRIANGLES = 3100000;
 const MOST_DRAW_CALLS = 40;
 const MOST_SQUARES = 961;
