@@ -14,11 +14,11 @@
 #define TARGETS_A_SIDE 20
 #define TARGET_COUNT (TARGETS_A_SIDE * TARGETS_A_SIDE)
 #define AIMED_ONE_IN 4
-#define TARGET_SIDE 9 /* in posts */
+#define TARGET_SIDE 24 /* in posts, of what a crater on it may reach */
 
-/* By the manual: 7 kg of TNT in rock digs a paraboloid 0.4 * 7^(1/3) m wide, and a quarter as deep.
- */
-#define ROCK_CRATER_M3 0.04398
+/* By the manual, 7 kg of TNT digs a bowl in rock that is 0.4 * 7^(1/3) m wide and a quarter as
+ * deep, and loosens 1.25 times that volume. The soil may slump, but stays loose. */
+#define LOOSENED_M3 0.05498
 
 typedef struct shell_round {
     dt_point at;
@@ -100,16 +100,19 @@ bool guns_are_all_spotted(void)
     return true;
 }
 
-static double hollow_m3(const dtdb *ground, dt_point at)
+static double loose_m3(const dtdb *ground, dt_point at)
 {
-    double apart_m = dtdb_describe(ground)->layers[DTDB_ELEVATION].detail_spacing_m, depths_m = 0;
-    float z[TARGET_SIDE * TARGET_SIDE];
-    dtdb_area area = dtdb_area_upright(dt_rect_around(at, (TARGET_SIDE - 1) * apart_m / 2),
-                                       TARGET_SIDE, TARGET_SIDE);
-    CHECK_OK(dtdb_query(ground, &area, &(dtdb_output){DTDB_ELEVATION, .z = z}, 1, &test_error));
-    for (size_t i = 0; i < DT_COUNT(z); i++)
-        depths_m += fmaxf(0, -z[i]);
-    return depths_m * apart_m * apart_m;
+    float depths_m[TARGET_SIDE * TARGET_SIDE];
+    dtdb_window_output loose = {.values = depths_m};
+    CHECK_OK(dtdb_layer_find(ground, "loose", &loose.layer, &test_error));
+    double apart_m = dtdb_describe(ground)->layers[loose.layer].detail_spacing_m, sum_m = 0;
+    loose.window =
+        dtdb_window_within(ground, loose.layer, dt_rect_around(at, TARGET_SIDE * apart_m / 2));
+    loose.window.columns = loose.window.rows = TARGET_SIDE;
+    CHECK_OK(dtdb_window_read(ground, &loose, 1, NULL, &test_error));
+    for (size_t i = 0; i < DT_COUNT(depths_m); i++)
+        sum_m += depths_m[i];
+    return sum_m * apart_m * apart_m;
 }
 
 /* A crater's shape ignores the ground that it lands on, so those on one target add up. */
@@ -120,7 +123,7 @@ static void check_targets(const dtdb *ground, const char *site)
         hits[n / AIMED_ONE_IN % DT_COUNT(hits)]++;
     for (size_t target = 0; target < DT_COUNT(hits); target++) {
         dt_point at = target_at(target);
-        double craters = hollow_m3(ground, at) / ROCK_CRATER_M3;
+        double craters = loose_m3(ground, at) / LOOSENED_M3;
         if (lround(craters) != hits[target])
             table_fault("site %s has %.2f craters at %g, %g, not %u", site, craters, at.x, at.y,
                         hits[target]);

@@ -15,7 +15,7 @@ void guns_spot(const dtdb *ground);
 
 bool guns_are_all_spotted(void);
 
-/* Every site has each crater, and each of those on the targets is as deep as one shell digs. */
+/* Every site has each crater, and on the targets each has loosened one shell's soil. */
 void guns_check(dt_terrain *const services[SITES]);
 
 #endif

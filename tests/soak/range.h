@@ -13,7 +13,7 @@
 #define IMPACT_AREA ((dt_rect){900, 20, 1380, 620}) /* from the plain to beyond the valley */
 #define VALLEY ((dt_rect){1100, 100, 1300, 300})    /* a bowl, which floods */
 #define VILLAGE ((dt_rect){1100, 400, 1300, 600})   /* walls */
-#define TARGETS ((dt_rect){1100, 700, 1260, 860})   /* rock, so a crater there stays as it is */
+#define TARGETS ((dt_rect){1100, 700, 1260, 860})   /* rock, which only a shell loosens */
 #define LEDGER_PAGES                                                                               \
     ((dt_rect){1100, 900, 1260, 920}) /* rock too, which the clerks alone change                   \
                                        */
