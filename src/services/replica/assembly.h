@@ -4,7 +4,7 @@
 
 #include "services/replica/wire.h"
 
-#define DT_MAX_ASSEMBLIES 256
+#define DT_MAX_ASSEMBLIES 512
 
 typedef struct dt_assembly {
     uint64_t key, hash;

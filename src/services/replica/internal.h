@@ -14,6 +14,9 @@
 /* PDUs sent at one go. A default socket buffer holds about 90. */
 #define DT_BURST 48
 
+/* The most questions of a walk that are in the air at once. */
+#define DT_WIDEST_WINDOW (8 * DT_BURST)
+
 /* Extent, placement, grids, bases. */
 #define DT_TERRAIN_ASPECTS 4
 
@@ -35,6 +38,7 @@ typedef struct dt_peer {
     bool worth_a_walk;
     uint64_t exhausted_sum; /* a root of its own of which we have everything */
     int64_t round_trip_ns;  /* 0 until measured */
+    int widening;           /* the questions beyond one burst that may be in the air to it */
 } dt_peer;
 
 /* A question to the peer of a walk. */
@@ -60,7 +64,7 @@ typedef struct dt_repair {
     bool flawed; /* something was given up, so the walk proves nothing */
     size_t turn; /* of the peers */
     uint64_t items_before;
-    dt_task *waiting, flying[DT_BURST];
+    dt_task *waiting, flying[DT_WIDEST_WINDOW];
     size_t waiting_count, waiting_capacity, flying_count;
     dt_budget taking, giving;
     dt_error divergence; /* why a change from a peer could not be taken; empty if none */

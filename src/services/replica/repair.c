@@ -11,6 +11,14 @@
 #define FIRST_SILENCE_NS (200 * DT_MS)
 #define PACED_SILENCE_NS (800 * DT_MS)
 
+/* Between these round trips a walk is held back by waiting, and asks more at once. A nearer peer
+ * keeps it busy with one burst; and with a farther one, its own answers may be what is queueing. */
+#define NEAR_NS (10 * DT_MS)
+#define CLOGGED_NS (300 * DT_MS)
+
+/* The window narrows once a quarter of the questions go unanswered, which chance seldom does. */
+#define NARROWING 3
+
 /* A budget saves up this long. */
 #define BUDGET_SECONDS 0.02
 
@@ -37,6 +45,12 @@ static void add_task(dt_repair *repair, dt_task task)
     repair->waiting[repair->waiting_count++] = task;
 }
 
+static void widen(dt_peer *peer, int by)
+{
+    int most = DT_WIDEST_WINDOW - DT_BURST, wanted = peer->widening + by;
+    peer->widening = wanted < 0 ? 0 : wanted > most ? most : wanted;
+}
+
 /* Takes the question that a reply answers out of the air. False if it is not there. */
 static bool land(dt_repair *repair, dt_task *answered)
 {
@@ -45,6 +59,8 @@ static bool land(dt_repair *repair, dt_task *answered)
             task->prefix.digits == answered->prefix.digits && task->part == answered->part) {
             *answered = *task;
             *task = repair->flying[--repair->flying_count];
+            int64_t trip_ns = repair->peer->round_trip_ns;
+            widen(repair->peer, trip_ns > NEAR_NS && trip_ns < CLOGGED_NS ? 1 : -1);
             return true;
         }
     }
@@ -63,9 +79,11 @@ bool dt_repair_hear_branch(dt_replica *replica, dt_reader body)
         return false;
     if (!land(&replica->repair, &ask))
         return true;
-    for (unsigned digit = 0; digit < 16; digit++) {
+    /* Each walk starts elsewhere, so that walks which are cut short starve no part of the tree. */
+    for (unsigned i = 0; i < 16; i++) {
+        unsigned digit = (i + replica->repair.walks) % 16;
         dt_prefix child = dt_prefix_child(ask.prefix, digit);
-        uint64_t sum = dt_get_u64(&body);
+        uint64_t sum = dt_load_be64(body.at + digit * sizeof sum);
         if (sum != 0 && sum != dt_store_tally(&replica->ledger.store, child).sum)
             add_task(&replica->repair, (dt_task){.prefix = child});
     }
@@ -228,6 +246,7 @@ static void ask(dt_replica *replica, dt_task *task, dt_packer *packer)
     dt_packer_put(packer, task->is_want ? DT_SAY_WANT : DT_SAY_ASK, &body);
     task->due_ns =
         replica->now.steady_ns + dt_peer_patience_ns(replica->repair.peer) * (1 + task->tries / 8);
+    widen(replica->repair.peer, task->tries > 0 ? -NARROWING : 0);
     task->tries++;
 }
 
@@ -241,17 +260,21 @@ static void ask_what_is_due(dt_replica *replica)
         dt_replica_wake_by(replica, now_ns + wait_ns);
         return;
     }
-    /* Topping up at half empty asks many questions in one PDU. */
-    if (repair->flying_count <= DT_BURST / 2)
-        while (repair->flying_count < DT_BURST && repair->waiting_count > 0)
+    /* Topping up by half a burst or more asks many questions in one PDU. */
+    size_t window = DT_BURST + (size_t)repair->peer->widening, asked = 0;
+    if (repair->flying_count + DT_BURST / 2 <= window)
+        while (repair->flying_count < window && repair->waiting_count > 0)
             repair->flying[repair->flying_count++] = repair->waiting[--repair->waiting_count];
 
     dt_packer packer;
     dt_packer_begin(&packer, replica, &repair->peer->address, 1);
     for (size_t i = repair->flying_count; i-- > 0;) {
         dt_task *task = &repair->flying[i];
-        if (task->due_ns <= now_ns && task->tries < MAX_TRIES)
+        if (task->due_ns <= now_ns && task->tries < MAX_TRIES) {
             ask(replica, task, &packer);
+            if (++asked % DT_BURST == 0)
+                dt_packer_flush(&packer); /* no more of one PDU's would be answered */
+        }
         dt_replica_wake_by(replica, task->due_ns);
         if (task->due_ns <= now_ns) {
             repair->flawed = true;
