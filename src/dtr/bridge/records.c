@@ -3,7 +3,6 @@
 
 #include "dtr/common/records.h"
 #include "util/hash.h"
-#include "util/rect.h"
 
 #define FORMAT 1
 #define SECTION_MARK 'B' /* begins the bytes that follow a section's solid */

@@ -2,7 +2,6 @@
  * rests. Nothing is driven: it has no speed but what carries it over a short pitch. */
 #include "dtr/mobility/chart.h"
 
-#include "dtr/minefield/fuse.h"
 #include "dtr/vehicle/stance.h"
 #include "util/error.h"
 

@@ -2,7 +2,6 @@
 #include <dt/vehicle.h>
 
 #include "dtr/minefield/fuse.h"
-#include "dtr/vehicle/stance.h"
 
 #define NEAREST_M 0.5 /* a charge in contact counts as this far from the vitals */
 
