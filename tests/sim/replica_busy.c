@@ -6,15 +6,16 @@
 
 enum {
     TILES_A_SIDE = 128,
+    TILES = TILES_A_SIDE * TILES_A_SIDE,
     TILES_AN_UPDATE = 100,
     UPDATES_A_SECOND = 20
 };
 
-static sim_world *far_world(void)
+static sim_world *far_world(uint32_t max_tiles)
 {
     dtdb_spec spec = *flat_spec();
     spec.extent.x1 = spec.extent.y1 = TILES_A_SIDE * DTDB_TILE_SIDE;
-    spec.max_tiles = 2 * TILES_A_SIDE * TILES_A_SIDE;
+    spec.max_tiles = max_tiles;
     sim_world *world = sim_create(test_seed(), 3, SIM_MESH, &spec);
     for (size_t i = 0; i < world->site_count; i++)
         world->sites[i].options.disk = NULL;
@@ -47,7 +48,7 @@ static void rut_for(sim_world *world, int seconds)
 /* With one burst of questions for each round trip it falls ever further behind, and takes 28 s. */
 TEST(a_site_that_was_away_catches_up_over_a_far_and_lossy_link_while_ruts_go_on)
 {
-    sim_world *world = far_world();
+    sim_world *world = far_world(TILES);
     rut_for(world, 5);
     world->sites[2].side = 1;
     rut_for(world, 3);
@@ -62,7 +63,7 @@ TEST(walks_that_are_always_cut_short_come_to_every_old_change_in_the_end)
     enum {
         RECORDS = 32
     };
-    sim_world *world = far_world();
+    sim_world *world = far_world(TILES);
     sim_site *fitful = &world->sites[2];
     sim_kill(&world->sites[1]);
     fitful->side = 1;
@@ -77,5 +78,34 @@ TEST(walks_that_are_always_cut_short_come_to_every_old_change_in_the_end)
         fitful->side = 0;
         rut_for(world, 2);
     }
+    sim_free(world);
+}
+
+static void heat_row(sim_site *site, int row, dtdb_operation operation)
+{
+    for (int x = 0; x < TILES_A_SIDE; x++)
+        CHECK_OK(
+            flat_edit(site, HEAT, operation, x * DTDB_TILE_SIDE + 1, row * DTDB_TILE_SIDE + 1, 9));
+}
+
+TEST(a_full_site_first_takes_the_changes_that_make_room_for_the_rest)
+{
+    sim_world *world = far_world(TILES_A_SIDE);
+    heat_row(&world->sites[0], 0, DTDB_SET);
+    flat_agree(world, 5 * DT_SECOND);
+    world->sites[2].side = 1;
+    heat_row(&world->sites[0], 0, DTDB_REVERT);
+    sim_run(world, 5 * DT_SECOND);
+    for (int x = 0; x < TILES_A_SIDE; x++)
+        for (int again = 0; again < 8; again++) {
+            const dtdb_patch pit = {
+                ELEVATION, DTDB_ADD, {x * DTDB_TILE_SIDE + 1, 1, 1, 1}, .constant = -1};
+            CHECK_OK(flat_write(&world->sites[0], &(dtdb_update){&pit, 1},
+                                (uint64_t)(1 + 8 * x + again)));
+        }
+    sim_run(world, 5 * DT_SECOND);
+    world->sites[2].side = 0;
+    flat_agree(world, 30 * DT_SECOND);
+    CHECK_NEAR(flat_at(&world->sites[2], ELEVATION, 1, 1), -8, 0);
     sim_free(world);
 }

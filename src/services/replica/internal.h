@@ -61,8 +61,9 @@ typedef struct dt_repair {
     dt_peer *peer; /* NULL between walks */
     uint64_t walks, peers_sum;
     int64_t began_ns, answered_ns, next_walk_ns;
-    bool flawed; /* something was given up, so the walk proves nothing */
-    size_t turn; /* of the peers */
+    bool flawed;      /* something was given up, so the walk proves nothing */
+    bool making_room; /* it wants only items that it holds, whose later states may free tiles */
+    size_t turn;      /* of the peers */
     uint64_t items_before;
     dt_task *waiting, flying[DT_WIDEST_WINDOW];
     size_t waiting_count, waiting_capacity, flying_count;

@@ -98,7 +98,8 @@ bool dt_repair_hear_leaves(dt_replica *replica, dt_reader body)
     while (body.left > 0) {
         uint64_t key = dt_get_u64(&body), print = dt_get_u64(&body), version = dt_get_varint(&body);
         const dt_item *ours = dt_store_find(&replica->ledger.store, key);
-        if (!ours || (ours->print != print && dt_item_open(ours, NULL).version <= version))
+        if (ours ? ours->print != print && dt_item_open(ours, NULL).version <= version
+                 : !replica->repair.making_room)
             add_task(&replica->repair, want(key, 0));
     }
     return !body.failed;
@@ -179,7 +180,8 @@ void dt_repair_diverge(dt_replica *replica, const dt_error *why)
     dt_repair_abandon(replica);
 }
 
-/* A site that has diverged walks even an equal store: ending without a flaw is how it recovers. */
+/* A site that has diverged walks even an equal store: ending without a flaw is how it recovers.
+ * Before each try it makes what room it can. */
 static dt_peer *choose_peer(dt_replica *replica)
 {
     dt_repair *repair = &replica->repair;
@@ -208,7 +210,8 @@ static void begin_walk(dt_replica *replica)
     if (!repair->peer)
         return;
     repair->walks++;
-    repair->flawed = false;
+    repair->making_room = repair->divergence.message[0] && !repair->making_room;
+    repair->flawed = repair->making_room;
     repair->began_ns = repair->answered_ns = replica->now.steady_ns;
     repair->peers_sum = repair->peer->has_summary ? repair->peer->tally.sum : 0;
     repair->items_before = replica->traffic.items_repaired;
