@@ -175,6 +175,7 @@ static void raise_roughly(dt_terrain *terrain, int round)
     CHECK_OK(dt_terrain_write(terrain, &(dtdb_update){&patch, 1}, NULL, &test_error));
 }
 
+/* As elevation and as change, which are equal here. A patch not waited for may skip a round. */
 static bool has_the_ground(browser *b, const dt_terrain *terrain)
 {
     browser_listen(b, 1);
@@ -183,8 +184,9 @@ static bool has_the_ground(browser *b, const dt_terrain *terrain)
             float z;
             CHECK_OK(dtdb_point(dt_terrain_ground(terrain), DTDB_ELEVATION, x, y, &z));
             const browser_patch *patch = &b->patches[1 + y / 64 * 4 + x / 64];
-            if (patch->steps[y % 64 + 1][x % 64 + 1] != lroundf(z * VIEW_STEPS))
-                return false;
+            for (int i = 0; i <= 16; i += 16)
+                if (patch[i].steps[y % 64 + 1][x % 64 + 1] != lroundf(z * VIEW_STEPS))
+                    return false;
         }
     }
     return true;
