@@ -4,6 +4,7 @@
 #define DT_UTIL_LAYERS_H
 
 #include "util/rect.h"
+#include "util/text.h"
 
 #include <dt/dtdb.h>
 
@@ -19,6 +20,11 @@ static inline dtdb_layer_id dt_layer_named(const dtdb *ground, const char *name,
     bool found = dtdb_layer_find(ground, name, &layer, NULL) == DT_OK ||
                  (reports_name && dtdb_layer_find(ground, reports_name, &layer, NULL) == DT_OK);
     return found ? layer : DT_NO_LAYER;
+}
+
+static inline bool dt_names_soil_layer(const char *name)
+{
+    return dt_name_equal(name, "soil") || dt_name_equal(name, "soil_type");
 }
 
 static inline dtdb_layer_id dt_soil_layer(const dtdb *ground)

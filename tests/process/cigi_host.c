@@ -416,7 +416,8 @@ TEST(dtcigi_finds_the_soil_under_the_reports_name_for_its_layer_too)
     site_init("site", FLAT_SITE, GEOID_M);
     RUN("sed 's/^attribute_name *soil$/attribute_name soil_type/' site/dtdb.cfg >new && "
         "grep -q soil_type new && mv new site/dtdb.cfg && dtctl up site --dtr none");
-    RUN("dtctl edit site --rect 0,0,100,100 --layer soil_type --set 9");
+    RUN("dtctl edit site --rect 0,0,100,100 --layer soil_type --set CH");
+    CHECK_TEXT(RUN("dtctl query site 50 50 --layer soil_type"), "CH\n");
     start_generator("");
     begin(OPERATE);
     add_height(1, EXTENDED, 50, 50, 10);

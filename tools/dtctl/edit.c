@@ -2,6 +2,7 @@
 #include "commands.h"
 #include "site_layer.h"
 
+#include "util/layers.h"
 #include "util/raster_options.h"
 #include "util/rect.h"
 #include "util/text.h"
@@ -108,7 +109,7 @@ int command_edit(int argc, char **argv)
     e.value = add ? add : set;
     e.operation = add ? DTDB_ADD : set ? DTDB_SET : DTDB_REVERT;
     double number;
-    bool of_soil = e.layer_name && dt_name_equal(e.layer_name, "soil");
+    bool of_soil = e.layer_name && dt_names_soil_layer(e.layer_name);
     if (e.value && !of_soil && !dt_parse_real(e.value, &number))
         dt_options_refuse(&usage, "--%s: \"%s\" is not a number", add ? "add" : "set", e.value);
 

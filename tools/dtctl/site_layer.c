@@ -1,6 +1,7 @@
 #include "site_layer.h"
 
 #include "util/config.h"
+#include "util/layers.h"
 #include "util/log.h"
 #include "util/text.h"
 
@@ -18,7 +19,7 @@ static dt_status find_layer(const char *site, const char *name, site_layer *laye
     if (dtdb_layer_find(layer->ground, name, &layer->id, &unknown) != DT_OK)
         return dt_fail(error, DT_NOT_FOUND, "%s%s", unknown.message,
                        site_has_water(site) ? "; and water_depth, water_u, water_v" : "");
-    return dt_name_equal(name, "soil") ? site_soils(site, &layer->soils, error) : DT_OK;
+    return dt_names_soil_layer(name) ? site_soils(site, &layer->soils, error) : DT_OK;
 }
 
 dt_status site_layer_open(const char *site, const char *name, site_layer *layer, dt_error *error)

@@ -2,18 +2,18 @@
 #include "commands.h"
 #include "site.h"
 
+#include "util/layers.h"
 #include "util/text.h"
 
 #include <dt/heat.h>
 
 /* A layer that the database lacks reads 0. */
-static dt_status read_layer(const dtdb *ground, const char *name, const char *reports_name,
-                            dtdb_part part, dt_point at, float *value, dt_error *error)
+static dt_status read_layer(const dtdb *ground, dtdb_layer_id layer, dtdb_part part, dt_point at,
+                            float *value, dt_error *error)
 {
-    dtdb_output output = {.part = part, .z = value};
+    dtdb_output output = {layer, part, .z = value};
     *value = 0;
-    if (dtdb_layer_find(ground, name, &output.layer, NULL) != DT_OK &&
-        dtdb_layer_find(ground, reports_name, &output.layer, NULL) != DT_OK)
+    if (layer == DT_NO_LAYER)
         return DT_OK;
     dt_status status = dtdb_query(ground, &(dtdb_area){{at, at, at, at}, 1, 1}, &output, 1, error);
     char extent[RECT_TEXT_BYTES];
@@ -27,8 +27,8 @@ static dt_status print_temperature(const char *site, const dtdb *ground, dt_poin
                                    dt_error *error)
 {
     float soil, excess_k;
-    DT_TRY(read_layer(ground, "soil", "soil_type", DTDB_VALUE, at, &soil, error));
-    DT_TRY(read_layer(ground, "temperature", "thermal", DTDB_CHANGE, at, &excess_k, error));
+    DT_TRY(read_layer(ground, dt_soil_layer(ground), DTDB_VALUE, at, &soil, error));
+    DT_TRY(read_layer(ground, dt_temperature_layer(ground), DTDB_CHANGE, at, &excess_k, error));
     dt_soils *soils;
     DT_TRY(site_soils(site, &soils, error));
     printf("%.2f\n",

@@ -9,6 +9,7 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <signal.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -180,6 +181,8 @@ dt_status server_run(const settings *chosen, const guard *g, int listener, int s
         continue;
     for (size_t i = 0; i < s.count; i++)
         end_visit(&s.visits[i]);
+    if (status != DT_END)
+        raise(SIGTERM); /* the viewers' threads end when a stop is asked for */
     audience_dismiss(&s.audience);
     return status == DT_END ? DT_OK : status;
 }
