@@ -27,27 +27,19 @@ static dt_status point_quickly(const dtdb_plane *plane, double x, double y, floa
                : dtdb_point_anyhow(plane, x, y, value);
 }
 
-#if DTDB_LANES && defined(__x86_64__)
-#define HAVE_AVX_READER
-/* The same source. Instructions with three operands need fewer copies between registers. */
-__attribute__((target("avx"))) static dt_status point_with_avx(const dtdb_plane *plane, double x,
-                                                               double y, float *value)
+/* Instructions with three operands need fewer copies between registers. */
+DT_FOR_AVX2 static dt_status point_with_avx2(const dtdb_plane *plane, double x, double y, float *value)
 {
     return dtdb_quick_value(plane, x, y, DTDB_ANY_VERSION, value, NULL)
                ? DT_OK
                : dtdb_point_anyhow(plane, x, y, value);
 }
-#endif
 
 dtdb_point_reader *dtdb_point_reader_for(const dtdb_plane *plane)
 {
     if (plane->quick_limit[DTDB_X] == 0)
         return dtdb_point_anyhow;
-#ifdef HAVE_AVX_READER
-    if (__builtin_cpu_supports("avx"))
-        return point_with_avx;
-#endif
-    return point_quickly;
+    return dt_cpu_has_avx2() ? point_with_avx2 : point_quickly;
 }
 
 dt_status dtdb_point(const dtdb *db, dtdb_layer_id layer, double x, double y, float *value)

@@ -5,16 +5,15 @@
 
 #include "dtdb/lanes.h"
 #include "dtdb/sample.h"
+#include "util/cpu.h"
 
 #define DTDB_ANY_VERSION 0
-
-#define DTDB_QUICK __attribute__((always_inline)) static inline
 
 #if DTDB_LANES
 
 /* The words at the corners of a cell, as floats. `post` has the column in its low half and the row
  * in its high half. Most chains are empty or hold the one tile, so only two links are followed. */
-DTDB_QUICK bool dtdb_quick_cell(const dtdb_plane *plane, uint64_t post, uint64_t version,
+DT_INLINE bool dtdb_quick_cell(const dtdb_plane *plane, uint64_t post, uint64_t version,
                                 dtdb_floats *corners)
 {
     const dtdb_store *store = &plane->store;
@@ -45,7 +44,7 @@ DTDB_QUICK bool dtdb_quick_cell(const dtdb_plane *plane, uint64_t post, uint64_t
 }
 
 /* False for any other read, and unless the tile is as it was at `version`. `slope` may be NULL. */
-DTDB_QUICK bool dtdb_quick_value(const dtdb_plane *plane, double x, double y, uint64_t version,
+DT_INLINE bool dtdb_quick_value(const dtdb_plane *plane, double x, double y, uint64_t version,
                                  float *value, dt_point *slope)
 {
     /* dtdb_spot_at, for both axes at once. One unsigned comparison for each turns away the edges,
@@ -94,7 +93,7 @@ DTDB_QUICK bool dtdb_quick_value(const dtdb_plane *plane, double x, double y, ui
 
 #else
 
-DTDB_QUICK bool dtdb_quick_value(const dtdb_plane *plane, double x, double y, uint64_t version,
+DT_INLINE bool dtdb_quick_value(const dtdb_plane *plane, double x, double y, uint64_t version,
                                  float *value, dt_point *slope)
 {
     (void)plane, (void)x, (void)y, (void)version, (void)value, (void)slope;
