@@ -18,6 +18,16 @@ uint64_t dtdb_base_hash(const dtdb *db, dtdb_layer_id layer)
     return db->planes[layer].base_hash;
 }
 
+void dtdb_filled_parts(const dtdb *db, dtdb_filled parts[DTDB_FILLED_PARTS])
+{
+    const dtdb_store *store = &db->store;
+    const char *bases = (const char *)db->planes[0].base.posts;
+    size_t tiles = DTDB_PEEK(db->header->tiles.highest);
+    parts[0] = (dtdb_filled){bases, (size_t)((const char *)store->buckets - bases)};
+    parts[1] = (dtdb_filled){(const char *)store->heads, tiles * sizeof *store->heads};
+    parts[2] = (dtdb_filled){(const char *)store->words, tiles * sizeof *store->words};
+}
+
 dtdb_usage dtdb_usage_now(const dtdb *db)
 {
     uint64_t version = DTDB_ACQUIRE(db->header->version);

@@ -74,6 +74,16 @@ void dtdb_tile_words(const dtdb *db, dtdb_tile_id id, uint32_t words[DTDB_TILE_P
 /* A hash of a layer's base: its size and its posts or constant. Worked out once, at creation. */
 uint64_t dtdb_base_hash(const dtdb *db, dtdb_layer_id layer);
 
+typedef struct dtdb_filled {
+    const char *start;
+    size_t bytes;
+} dtdb_filled;
+
+/* The large parts of the memory that have been written all over: the bases, and the heads and words
+ * of the tiles so far. None ever shrinks. Any thread may call it. */
+#define DTDB_FILLED_PARTS 3
+void dtdb_filled_parts(const dtdb *db, dtdb_filled parts[DTDB_FILLED_PARTS]);
+
 /* From now on, reads through this handle give DT_GONE. Any thread may call it. */
 void dtdb_abandon(dtdb *db);
 

@@ -1,5 +1,9 @@
 /* The commonest read, in a few dozen instructions: one value of an additive, bilinear layer, away
- * from the edges, in a tile that no one is writing. It gives the bits that sample.c gives. */
+ * from the edges, in a tile that no one is writing. It gives the bits that sample.c gives.
+ *
+ * When the ground is in no cache, the time depends on how many reads the processor has under way.
+ * Four more loads here have cost a quarter, even where they spared three times as many
+ * instructions. */
 #ifndef DTDB_QUICK_H
 #define DTDB_QUICK_H
 
@@ -14,7 +18,7 @@
 /* The words at the corners of a cell, as floats. `post` has the column in its low half and the row
  * in its high half. Most chains are empty or hold the one tile, so only two links are followed. */
 DT_INLINE bool dtdb_quick_cell(const dtdb_plane *plane, uint64_t post, uint64_t version,
-                                dtdb_floats *corners)
+                               dtdb_floats *corners)
 {
     const dtdb_store *store = &plane->store;
     uint64_t key = (post / DTDB_TILE_SIDE & DTDB_KEY_PLACE) | plane->key;
@@ -45,7 +49,7 @@ DT_INLINE bool dtdb_quick_cell(const dtdb_plane *plane, uint64_t post, uint64_t 
 
 /* False for any other read, and unless the tile is as it was at `version`. `slope` may be NULL. */
 DT_INLINE bool dtdb_quick_value(const dtdb_plane *plane, double x, double y, uint64_t version,
-                                 float *value, dt_point *slope)
+                                float *value, dt_point *slope)
 {
     /* dtdb_spot_at, for both axes at once. One unsigned comparison for each turns away the edges,
      * the outside, NaN and other kinds of layer. */
@@ -94,7 +98,7 @@ DT_INLINE bool dtdb_quick_value(const dtdb_plane *plane, double x, double y, uin
 #else
 
 DT_INLINE bool dtdb_quick_value(const dtdb_plane *plane, double x, double y, uint64_t version,
-                                 float *value, dt_point *slope)
+                                float *value, dt_point *slope)
 {
     (void)plane, (void)x, (void)y, (void)version, (void)value, (void)slope;
     return false;

@@ -37,6 +37,7 @@ typedef struct trial {
     array plain;
     dt_point points[POINTS];
     dtdb_area area;
+    size_t warming_passes;
     float ours[POINTS], theirs[POINTS];
 } trial;
 
@@ -97,7 +98,7 @@ static void race(trial *t, const char *what, void (*ours)(void *), void (*plain)
                  size_t count, double target)
 {
     double ours_s, plain_s;
-    bench_pair(ours, plain, t, ROUNDS, &ours_s, &plain_s);
+    bench_pair_warmed(ours, plain, t, t->warming_passes, ROUNDS, &ours_s, &plain_s);
     for (size_t i = 0; i < count; i++)
         if (fabsf(t->ours[i] - t->theirs[i]) > 1e-3f)
             bench_must(dt_fail(&bench_error, DT_DAMAGED, "%s: sample %zu is %g, not %g", what, i,
@@ -113,6 +114,17 @@ static void race_at_random(trial *t, const char *what, dt_rect rect, double targ
         t->points[i].y = dt_random_between(&seed, rect.y0, rect.y1);
     }
     race(t, what, our_points, plain_points, POINTS, target);
+}
+
+/* In some of these the plain array fits a cache that the base and the tiles together do not. That
+ * shows most when each side has the cache to itself, so the time is of a third pass in a row. */
+static void race_within(trial *t, int side_m)
+{
+    char what[64];
+    snprintf(what, sizeof what, "changed ground, at random within %d m, warm", side_m);
+    t->warming_passes = 2;
+    race_at_random(t, what, dt_rect_grown(changed, (side_m - (changed.x1 - changed.x0)) / 2), 3);
+    t->warming_passes = 0;
 }
 
 static void race_points(trial *t, const char *path, const char *random, dt_rect rect, double target)
@@ -192,13 +204,9 @@ int main(void)
     race_points(&t, "unchanged ground, along a path", "unchanged ground, at random", unchanged, 2);
     t.plain = array_of(&square);
     race_points(&t, "changed ground, along a path", "changed ground, at random", changed, 3);
-    /* In some of these the plain array fits a cache that the base and the tiles together do not. */
-    static const int sides_m[] = {420, 300, 240, 120, 60};
-    for (size_t i = 0; i < DT_COUNT(sides_m); i++) {
-        char what[64];
-        snprintf(what, sizeof what, "changed ground, at random within %d m", sides_m[i]);
-        race_at_random(&t, what, dt_rect_grown(changed, (sides_m[i] - 500) / 2.0), 3);
-    }
+    race_at_random(&t, "changed ground, at random within 300 m", dt_rect_grown(changed, -100), 3);
+    for (int side_m = 180; side_m <= 420; side_m += 60)
+        race_within(&t, side_m);
     race_areas(&t, "257 by 257 over 64 m, upright", "257 by 257 over 64 m, any quadrilateral", 64);
     race_areas(&t, "257 by 257 over 490 m, upright", "257 by 257 over 490 m, any quadrilateral",
                490);

@@ -2,6 +2,7 @@
 
 #include "util/error.h"
 #include "util/hash.h"
+#include "util/os_pages.h"
 
 #include <errno.h>
 #include <sys/shm.h>
@@ -57,7 +58,10 @@ dt_status dt_segment_attach(dt_segment *segment, int id, bool read_only, dt_erro
     *segment = (dt_segment){.id = id};
     struct shmid_ds status;
     if (shmctl(id, IPC_STAT, &status) == 0) {
-        void *memory = shmat(id, NULL, read_only ? SHM_RDONLY : 0);
+        int flags = read_only ? SHM_RDONLY : 0;
+        void *memory = shmat(id, dt_pages_find_room(status.shm_segsz), flags);
+        if ((intptr_t)memory == -1) /* another thread may have taken the room */
+            memory = shmat(id, NULL, flags);
         if ((intptr_t)memory != -1) {
             *segment = (dt_segment){id, memory, status.shm_segsz};
             return DT_OK;

@@ -159,6 +159,7 @@ static dt_status start(void *context, dt_service *service, dt_error *error)
     dtdb_spec_free(spec);
     DT_TRY(status);
     DT_TRY(open_replica(ground, error));
+    ground->pager = dt_pager_start(ground->db);
     return keeps_history(ground) ? open_recorder(ground, error) : DT_OK;
 }
 
@@ -171,6 +172,7 @@ static void stop(void *context)
     dt_replica_close(ground->replica);
     dt_disk_close(&ground->disk);
     dt_links_close(&ground->links);
+    dt_pager_stop(ground->pager);
     dtdb_close(ground->db);
     dt_decoded_update_free(&ground->decoded);
     dt_buffer_free(&ground->outputs);

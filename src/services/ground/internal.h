@@ -6,6 +6,7 @@
 #include "services/channel/update_codec.h"
 #include "services/ground/ground.h"
 #include "services/ground/links.h"
+#include "services/ground/pager.h"
 #include "services/recorder/recorder.h"
 
 /* One client's claim on one role. Of several on one name, the earliest in the list holds it. */
@@ -26,6 +27,7 @@ typedef struct dt_ground {
 
     dt_service *service;
     dtdb *db;
+    dt_pager *pager;
     dt_disk disk;
     dt_replica *replica;
     dt_recorder *recorder;     /* NULL if it keeps no history */

@@ -131,8 +131,10 @@ double bench_seconds_since(int64_t start_ns)
     return (double)(dt_clock_ns() - start_ns) / DT_SECOND;
 }
 
-static double seconds_of(void (*work)(void *), void *context)
+static double seconds_of(void (*work)(void *), void *context, size_t untimed)
 {
+    for (size_t i = 0; i < untimed; i++)
+        work(context);
     int64_t start_ns = dt_clock_ns();
     work(context);
     return bench_seconds_since(start_ns);
@@ -141,12 +143,18 @@ static double seconds_of(void (*work)(void *), void *context)
 void bench_pair(void (*ours)(void *), void (*baseline)(void *), void *context, size_t rounds,
                 double *ours_s, double *baseline_s)
 {
+    bench_pair_warmed(ours, baseline, context, 0, rounds, ours_s, baseline_s);
+}
+
+void bench_pair_warmed(void (*ours)(void *), void (*baseline)(void *), void *context,
+                       size_t untimed, size_t rounds, double *ours_s, double *baseline_s)
+{
     double *samples = calloc(2 * rounds, sizeof *samples);
     if (!samples)
         abort();
     for (size_t i = 0; i < rounds; i++) {
-        samples[rounds + i] = seconds_of(baseline, context);
-        samples[i] = seconds_of(ours, context);
+        samples[rounds + i] = seconds_of(baseline, context, untimed);
+        samples[i] = seconds_of(ours, context, untimed);
     }
     *ours_s = bench_median(samples, rounds);
     *baseline_s = bench_median(samples + rounds, rounds);

@@ -43,6 +43,10 @@ double bench_median(double *samples, size_t count);
 void bench_pair(void (*ours)(void *), void (*baseline)(void *), void *context, size_t rounds,
                 double *ours_s, double *baseline_s);
 
+/* The same, with so many untimed runs just before each that is timed. */
+void bench_pair_warmed(void (*ours)(void *), void (*baseline)(void *), void *context,
+                       size_t untimed, size_t rounds, double *ours_s, double *baseline_s);
+
 double bench_seconds_since(int64_t start_ns);
 
 /* The CPU time that a running process has used; 0 is this one. */
