@@ -29,6 +29,12 @@ await withBrowser(async (browser) => {
     for (const place of places) await viewer.clickOn(...place);
   };
 
+  await check('the starting view is aimed at the middle, where a first detonation lands', async () => {
+    const fresh = await Viewer.open(browser, page.url().split('#')[0], { dry: true });
+    assert.deepEqual(await fresh.evaluate(({ rig }) => rig.at.slice(0, 2)), [32, 32]);
+    await fresh.close();
+  });
+
   await check('a click raises a mound, and the readout gives its height', async () => {
     await use('shape', [36, 34, 0]);
     await until('the mound is there', () => site.heightAt(36, 34) > 0);

@@ -67,11 +67,11 @@ export class Rig {
     Object.assign(this, { mode: 'follow', entity, seat: 0, distance: 5 * size, heading: (heading + 25) * DEGREE, pitch: -22 * DEGREE });
   }
 
-  /** Shows the whole of a rectangle. @param {number[]} area west, south, east and north */
+  /** Shows the whole of a rectangle, so that a zoom ends at its centre. @param {number[]} area west, south, east and north */
   frame([west, south, east, north]) {
     const { focal, width, height } = this.#camera;
-    const distance = 1.3 * focal * Math.max((east - west) / width, (0.8 * (north - south)) / height);
-    const at = [(west + east) / 2, (south + north) / 2 - (north - south) * 0.06, 0];
+    const distance = 1.4 * focal * Math.max((east - west) / width, (0.8 * (north - south)) / height);
+    const at = [(west + east) / 2, (south + north) / 2, 0];
     Object.assign(this, { mode: 'orbit', at, distance, heading: 0, pitch: -42 * DEGREE, lift: 0 });
   }
 
