@@ -38,12 +38,20 @@ static void ask_service(void *context)
     }
 }
 
+static void race(ends *both, const char *what)
+{
+    double ours_s, bare_s;
+    bench_pair(ask_service, ask_semaphores, both, ROUNDS, &ours_s, &bare_s);
+    bench_ratio(what, ours_s / TRIPS * 1e6, bare_s / TRIPS * 1e6, "us", 1.5);
+}
+
 int main(void)
 {
     bench_begin("The query channel");
     ends both = {.semaphores = semget(IPC_PRIVATE, 2, 0600)};
     bench_afterwards("ipcrm -s %d", both.semaphores);
-    if (fork() == 0) {
+    pid_t answerer = fork();
+    if (answerer == 0) {
         while (step(both.semaphores, 0, -1) && step(both.semaphores, 1, 1))
             continue;
         _exit(0); /* when the set is removed */
@@ -51,10 +59,11 @@ int main(void)
     bench_site_init("site", "--flat 1000x1000");
     both.terrain = bench_terrain_up("site");
 
-    double ours_s, bare_s;
-    bench_pair(ask_service, ask_semaphores, &both, ROUNDS, &ours_s, &bare_s);
-    bench_ratio("one point; a bare semaphore round trip", ours_s / TRIPS * 1e6,
-                bare_s / TRIPS * 1e6, "us", 1.5);
+    race(&both, "one point; a bare semaphore round trip");
+    bench_confine(answerer);
+    bench_confine(bench_service_pid(both.terrain));
+    bench_confine(getpid());
+    race(&both, "  the same, all on one core");
     dt_terrain_log_off(both.terrain);
     return 0;
 }

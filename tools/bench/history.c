@@ -131,7 +131,7 @@ static void change(exercise *e, int count)
 
 static double daemon_cpu_us(const exercise *e)
 {
-    return 1e6 * bench_cpu_seconds((pid_t)bench_status(dt_terrain_client(e->terrain), "pid"));
+    return 1e6 * bench_cpu_seconds(bench_service_pid(e->terrain));
 }
 
 static void measure_writing(exercise *kept)

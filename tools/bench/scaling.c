@@ -11,6 +11,7 @@
 
 #include <assert.h>
 #include <math.h>
+#include <unistd.h>
 
 enum {
     USUAL_POSTS = 10000000,
@@ -81,16 +82,25 @@ static void remove_site(const bench_site *site)
     bench_run("rm -r %s", site->folder);
 }
 
-static void compare(sheet *s, const char *title, void (*job)(sheet *), size_t rounds)
+static void run(sheet *s, void (*job)(sheet *), int scale)
+{
+    s->scale = scale;
+    s->row_count = 0;
+    job(s);
+}
+
+/* The long jobs are run once at the large size, where chance counts for less. */
+static void compare(sheet *s, const char *title, void (*job)(sheet *), size_t rounds,
+                    size_t large_rounds)
 {
     printf("  %s\n", title);
-    for (s->round = 0; s->round < rounds; s->round++)
-        for (s->scale = 1; s->scale <= GROWTH; s->scale *= GROWTH) {
-            s->row_count = 0;
-            job(s);
-        }
+    for (s->round = 0; s->round < rounds; s->round++) {
+        run(s, job, 1);
+        if (s->round < large_rounds)
+            run(s, job, GROWTH);
+    }
     for (row *r = s->rows; r < s->rows + s->row_count; r++)
-        bench_ratio(r->what, bench_median(r->large, rounds), bench_median(r->usual, rounds),
+        bench_ratio(r->what, bench_median(r->large, large_rounds), bench_median(r->usual, rounds),
                     r->unit, MOST_GROWTH);
 }
 
@@ -147,61 +157,6 @@ static void entities(sheet *s)
     note_cpu(s, "reading them all 30 times", cpu_with_client(&site) - before_s);
     note_memory(s, &site);
     dt_entities_log_off(client);
-    remove_site(&site);
-}
-
-/* ---- Clients ---- */
-
-static void edit_for_all(dt_terrain **clients, int count)
-{
-    for (int edit = 0; edit < 200; edit++) {
-        const dtdb_patch patch = {DTDB_ELEVATION, DTDB_ADD, {16 * edit, 0, 9, 9}, .constant = 1};
-        bench_must(
-            dt_terrain_write(clients[edit % count], &(dtdb_update){&patch, 1}, NULL, &bench_error));
-        for (int i = 0; i < count; i++)
-            bench_await_news(clients[i]);
-    }
-}
-
-static void query_from_all(dt_terrain **clients, int count)
-{
-    float heights[8 * 8];
-    for (int query = 0; query < 200; query++) {
-        dtdb_area area = dtdb_area_upright((dt_rect){4 * query, 0, 4 * query + 2, 2}, 8, 8);
-        for (int i = 0; i < count; i++)
-            bench_must(
-                dt_terrain_query(clients[i], &area, &(dtdb_output){.z = heights}, 1, &bench_error));
-    }
-}
-
-static void clients(sheet *s)
-{
-    dt_terrain *all[GROWTH * USUAL_CLIENTS];
-    int count = s->scale * USUAL_CLIENTS;
-    bench_site_init("site", "--flat 1000x1000");
-    bench_run("dtctl config site/tserv.cfg maxClients 256");
-    bench_site site = bench_site_up("site", "none");
-
-    double before_s = cpu_with_client(&site);
-    for (int i = 0; i < count; i++) {
-        all[i] = bench_log_on("site");
-        bench_must(dt_terrain_subscribe(all[i], true, &bench_error));
-    }
-    note_cpu(s, "logging on", cpu_with_client(&site) - before_s);
-
-    before_s = cpu_with_client(&site);
-    edit_for_all(all, count);
-    note_cpu(s, "200 updates, whose hey-yous wake every client", cpu_with_client(&site) - before_s);
-
-    before_s = cpu_with_client(&site);
-    query_from_all(all, count);
-    note_cpu(s, "200 queries from each", cpu_with_client(&site) - before_s);
-    note_memory(s, &site);
-
-    before_s = cpu_with_client(&site);
-    for (int i = 0; i < count; i++)
-        dt_terrain_log_off(all[i]);
-    note_cpu(s, "logging off", cpu_with_client(&site) - before_s);
     remove_site(&site);
 }
 
@@ -270,6 +225,61 @@ static void changes_piled_up(sheet *s)
     changes(s, 20);
 }
 
+/* ---- Clients ---- */
+
+static void edit_for_all(dt_terrain **clients, int count)
+{
+    for (int edit = 0; edit < 200; edit++) {
+        const dtdb_patch patch = {DTDB_ELEVATION, DTDB_ADD, {16 * edit, 0, 9, 9}, .constant = 1};
+        bench_must(
+            dt_terrain_write(clients[edit % count], &(dtdb_update){&patch, 1}, NULL, &bench_error));
+        for (int i = 0; i < count; i++)
+            bench_await_news(clients[i]);
+    }
+}
+
+static void query_from_all(dt_terrain **clients, int count)
+{
+    float heights[8 * 8];
+    for (int query = 0; query < 200; query++) {
+        dtdb_area area = dtdb_area_upright((dt_rect){4 * query, 0, 4 * query + 2, 2}, 8, 8);
+        for (int i = 0; i < count; i++)
+            bench_must(
+                dt_terrain_query(clients[i], &area, &(dtdb_output){.z = heights}, 1, &bench_error));
+    }
+}
+
+static void clients(sheet *s)
+{
+    dt_terrain *all[GROWTH * USUAL_CLIENTS];
+    int count = s->scale * USUAL_CLIENTS;
+    bench_site_init("site", "--flat 1000x1000");
+    bench_run("dtctl config site/tserv.cfg maxClients 256");
+    bench_site site = bench_site_up("site", "none");
+
+    double before_s = cpu_with_client(&site);
+    for (int i = 0; i < count; i++) {
+        all[i] = bench_log_on("site");
+        bench_must(dt_terrain_subscribe(all[i], true, &bench_error));
+    }
+    note_cpu(s, "logging on", cpu_with_client(&site) - before_s);
+
+    before_s = cpu_with_client(&site);
+    edit_for_all(all, count);
+    note_cpu(s, "200 updates, whose hey-yous wake every client", cpu_with_client(&site) - before_s);
+
+    before_s = cpu_with_client(&site);
+    query_from_all(all, count);
+    note_cpu(s, "200 queries from each", cpu_with_client(&site) - before_s);
+    note_memory(s, &site);
+
+    before_s = cpu_with_client(&site);
+    for (int i = 0; i < count; i++)
+        dt_terrain_log_off(all[i]);
+    note_cpu(s, "logging off", cpu_with_client(&site) - before_s);
+    remove_site(&site);
+}
+
 int main(void)
 {
     static sheet s;
@@ -280,10 +290,12 @@ int main(void)
     s.empty_mb = resident_mb(&empty);
     remove_site(&empty);
 
-    compare(&s, "Terrain of 100 million posts, and of 10 million:", terrain, 3);
-    compare(&s, "50,000 entities, and 5,000:", entities, 5);
-    compare(&s, "200 clients, and 20:", clients, 3);
-    compare(&s, "20,000 craters, and 2,000, spread out alike:", changes_spread_out, 3);
-    compare(&s, "The same, piled on 20 m square:", changes_piled_up, 3);
+    compare(&s, "Terrain of 100 million posts, and of 10 million:", terrain, 3, 1);
+    compare(&s, "50,000 entities, and 5,000:", entities, 5, 5);
+    compare(&s, "20,000 craters, and 2,000, spread out alike:", changes_spread_out, 3, 1);
+    compare(&s, "The same, piled on 20 m square:", changes_piled_up, 3, 1);
+    /* A wake-up of another core costs several times as much, and chance would decide how many. */
+    bench_confine(getpid());
+    compare(&s, "200 clients, and 20, all on one core:", clients, 5, 5);
     return 0;
 }

@@ -5,6 +5,8 @@
 #include "support/echo.h"
 #include "support/sites.h"
 
+#include <unistd.h>
+
 #define IP_AND_UDP_BYTES 28
 
 static uint64_t random_state = 1;
@@ -37,7 +39,7 @@ static double time_edit(dt_terrain *near, dt_terrain *far, int number)
     return 1e6 * bench_seconds_since(start_ns);
 }
 
-static void measure_latency(dt_terrain *near, dt_terrain *far)
+static void measure_latency(dt_terrain *near, dt_terrain *far, const char *what)
 {
     enum {
         EACH = 100,
@@ -53,8 +55,7 @@ static void measure_latency(dt_terrain *near, dt_terrain *far)
             edits[i] = time_edit(near, far, i);
     }
     bench_echo_stop(&echo);
-    bench_ratio("a 2 m square edit, read at the far site; UDP trip", bench_median(edits, SAMPLES),
-                bench_median(trips, SAMPLES), "us", 10);
+    bench_ratio(what, bench_median(edits, SAMPLES), bench_median(trips, SAMPLES), "us", 10);
 }
 
 static void dig(dt_terrain *site)
@@ -106,6 +107,13 @@ static dt_terrain *measure_joining(dt_terrain *near, int craters, const char *wh
     return far;
 }
 
+static void reset(dt_terrain *near, dt_terrain *far)
+{
+    bench_must(dt_terrain_reset(near, false, &bench_error));
+    while (!agree(near, far))
+        dt_clock_sleep(50 * DT_MS);
+}
+
 static void leave(dt_terrain *far)
 {
     dt_terrain_log_off(far);
@@ -123,11 +131,15 @@ int main(void)
     leave(far);
     far = measure_joining(near, 10, "it restarts, having missed 10 more", 0);
 
-    bench_must(dt_terrain_reset(near, false, &bench_error));
-    while (!agree(near, far))
-        dt_clock_sleep(50 * DT_MS);
-    measure_latency(near, far);
+    reset(near, far);
+    measure_latency(near, far, "a 2 m square edit, read at the far site; UDP trip");
     measure_crater(near, far);
+
+    reset(near, far);
+    bench_confine(bench_service_pid(near));
+    bench_confine(bench_service_pid(far));
+    bench_confine(getpid());
+    measure_latency(near, far, "that edit and that trip, all on one core");
     leave(far);
     dt_terrain_log_off(near);
     return 0;

@@ -12,7 +12,7 @@
 #include <dt/terrain.h>
 
 #include <math.h>
-#include <stdlib.h>
+#include <unistd.h>
 
 #define PDU_BYTES 104
 
@@ -69,7 +69,7 @@ static double time_crater(const site *s, dt_point at)
     return 1e6 * bench_seconds_since(start_ns);
 }
 
-static void measure_latency(const site *s)
+static void measure_latency(const site *s, const char *what)
 {
     enum {
         TURNS = 20,
@@ -88,8 +88,7 @@ static void measure_latency(const site *s)
                                           10 * turn + dt_random_between(&random, 3, 7)});
     }
     bench_echo_stop(&echo);
-    bench_ratio("a detonation to a readable crater; a UDP round trip",
-                bench_median(craters, SAMPLES), bench_median(trips, SAMPLES), "us", 20);
+    bench_ratio(what, bench_median(craters, SAMPLES), bench_median(trips, SAMPLES), "us", 20);
 }
 
 static void measure_quiet_time(const site *s, const char *what, double target)
@@ -139,9 +138,14 @@ int main(void)
     bench_begin("A whole site");
     site s = open_site("small", "--flat 1000x1000");
     measure_quiet_time(&s, "an idle site, all of its processes", 1);
-    measure_latency(&s);
+    measure_latency(&s, "a detonation to a readable crater; a UDP round trip");
     measure_quiet_time(&s, "  the next 5 s, as 2,000 craters slump and cool", 0);
     close_site(&s);
     measure_memory();
+
+    bench_confine(getpid());
+    s = open_site("confined", "--flat 1000x1000");
+    measure_latency(&s, "a detonation to a readable crater, all on one core");
+    close_site(&s);
     return 0;
 }

@@ -85,7 +85,11 @@ static dt_status check_site(const dt_client *client, const char *site, dt_error 
 static dt_status take_slot(dt_client *client, dt_error *error)
 {
     const dt_control *control = client->control.memory;
+    unsigned short held[DT_SEM_COUNT] = {0}; /* one call, in place of a try at each that is held */
+    dt_sem_values(client->semaphores_id, held);
     for (unsigned slot = 0; slot < control->max_clients && slot < DT_MAX_CLIENTS; slot++) {
+        if (held[DT_SEM_SLOT_TOKEN(slot)])
+            continue;
         dt_status status = dt_token_take(client->semaphores_id, DT_SEM_SLOT_TOKEN(slot));
         if (status == DT_OK)
             client->slot = (int)slot;

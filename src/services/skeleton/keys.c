@@ -19,11 +19,11 @@ static int32_t key_at(int32_t next_key, int32_t delta_key, uint32_t index)
     return (int32_t)(((uint32_t)next_key + index * (uint32_t)delta_key) & INT32_MAX);
 }
 
-dt_status dt_keys_make_segment(const dt_keys *keys, size_t bytes, bool clients_write,
-                               dt_segment *segment, dt_error *error)
+dt_status dt_keys_make_segment(const dt_keys *keys, uint32_t likely, size_t bytes,
+                               bool clients_write, dt_segment *segment, dt_error *error)
 {
     for (uint32_t i = 0; i < DT_KEY_RANGE; i++) {
-        int32_t key = key_at(keys->next_key, keys->delta_key, i);
+        int32_t key = key_at(keys->next_key, keys->delta_key, (likely + i) % DT_KEY_RANGE);
         if (key == 0)
             continue;
         dt_status status = dt_segment_create(segment, key, keys->control_key, bytes,

@@ -24,8 +24,8 @@ dt_status dt_keys_take(dt_keys *keys, const char *program, dt_error *error);
 /* Removes the control segment, and then the semaphores. */
 void dt_keys_give_up(dt_keys *keys);
 
-/* Makes a segment under the first free key from nextShmkey. */
-dt_status dt_keys_make_segment(const dt_keys *keys, size_t bytes, bool clients_write,
-                               dt_segment *segment, dt_error *error);
+/* Makes a segment under a free key of the range from nextShmkey, trying the `likely` one first. */
+dt_status dt_keys_make_segment(const dt_keys *keys, uint32_t likely, size_t bytes,
+                               bool clients_write, dt_segment *segment, dt_error *error);
 
 #endif

@@ -144,8 +144,8 @@ const char *dt_service_config_path(const dt_service *service)
 
 dt_status dt_service_share(dt_service *service, size_t bytes, void **memory, dt_error *error)
 {
-    DT_TRY(dt_keys_make_segment(&service->keys, sizeof(dt_stamp) + bytes, false, &service->shared,
-                                error));
+    DT_TRY(dt_keys_make_segment(&service->keys, 0, sizeof(dt_stamp) + bytes, false,
+                                &service->shared, error));
     service->control->shared_id = service->shared.id;
     *memory = (dt_stamp *)service->shared.memory + 1;
     return DT_OK;

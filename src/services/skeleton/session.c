@@ -69,7 +69,8 @@ static dt_status open_session(dt_service *service, unsigned slot, dt_error *erro
     if (!session)
         return dt_fail_memory(error);
     size_t bytes = PAGE + service->kind->news_bytes + DT_CONTROL_BYTES + 2 * channel_bytes;
-    dt_status status = dt_keys_make_segment(&service->keys, bytes, true, &session->segment, error);
+    dt_status status =
+        dt_keys_make_segment(&service->keys, 1 + slot, bytes, true, &session->segment, error);
     if (status != DT_OK) {
         free(session);
         return status;

@@ -170,6 +170,12 @@ double bench_cpu_seconds(pid_t pid)
     return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
 }
 
+void bench_confine(pid_t pid)
+{
+    bench_run("taskset -apc \"$(taskset -pc $$ | sed 's/.*: //; s/[-,].*//')\" %ld >/dev/null",
+              (long)pid);
+}
+
 double bench_megabytes(pid_t pid, const char *file, const char *label)
 {
     char path[64], start[32];

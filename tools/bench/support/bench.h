@@ -52,6 +52,9 @@ double bench_seconds_since(int64_t start_ns);
 /* The CPU time that a running process has used; 0 is this one. */
 double bench_cpu_seconds(pid_t pid);
 
+/* Keeps a process, and any that it starts from now on, to one core, which is the same for all. */
+void bench_confine(pid_t pid);
+
 /* A line of a file under Linux's /proc/PID, such as "VmRSS" of "status". */
 double bench_megabytes(pid_t pid, const char *file, const char *label);
 

@@ -167,6 +167,11 @@ dt_terrain *bench_terrain_up(const char *folder)
     return bench_log_on(folder);
 }
 
+pid_t bench_service_pid(dt_terrain *terrain)
+{
+    return (pid_t)bench_status(dt_terrain_client(terrain), "pid");
+}
+
 void bench_await_news(dt_terrain *terrain)
 {
     dt_client *client = dt_terrain_client(terrain);

@@ -39,6 +39,8 @@ dt_terrain *bench_log_on(const char *folder);
 /* Starts a site with no DTR, and logs on. */
 dt_terrain *bench_terrain_up(const char *folder);
 
+pid_t bench_service_pid(dt_terrain *terrain);
+
 /* Sleeps until there are hey-yous, and reads them all. */
 void bench_await_news(dt_terrain *terrain);
 
