@@ -11,7 +11,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 #define SIDE 2048
 #define CRATERS 1000
@@ -54,10 +53,10 @@ static double time_map(const trial *t, dt_rect rect, uint32_t columns, uint32_t 
 {
     double seconds[3];
     for (size_t i = 0; i < DT_COUNT(seconds); i++) {
-        clock_t began = clock();
+        double before_s = bench_cpu_seconds(0);
         bench_must(
             dt_mobility_map(t->spec, &t->world, rect, columns, rows, t->posts, NULL, &bench_error));
-        seconds[i] = (double)(clock() - began) / CLOCKS_PER_SEC;
+        seconds[i] = bench_cpu_seconds(0) - before_s;
     }
     return bench_median(seconds, DT_COUNT(seconds));
 }

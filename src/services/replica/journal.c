@@ -61,7 +61,10 @@ dt_status dt_journal_checkpoint(dt_journal *journal, const dt_ledger *ledger, dt
         journal->epoch = epoch;
         return DT_OK;
     }
+    /* A buffer that grew by doubling would leave its smaller selves in the heap, for good. */
     dt_buffer file = {0};
+    if (!dt_buffer_reserve(&file, journal->checkpoint_bytes + journal->bytes))
+        dt_buffer_free(&file);
     dt_status status = dt_state_write(&file, ledger, epoch, error);
     if (status == DT_OK)
         status = disk->replace(disk->context, DT_CHECKPOINT_FILE, file.data, file.size, error);

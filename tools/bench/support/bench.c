@@ -111,7 +111,10 @@ void bench_afterwards(const char *format, ...)
     va_start(values, format);
     vsnprintf(command, sizeof command, format, values);
     va_end(values);
-    dt_put_format(&cleanup, "%s\n", command);
+    dt_buffer earlier = cleanup;
+    cleanup = (dt_buffer){0};
+    dt_put_format(&cleanup, "%s\n%s", command, earlier.data ? (const char *)earlier.data : "");
+    dt_buffer_free(&earlier);
 }
 
 static int compare_doubles(const void *a, const void *b)
@@ -193,7 +196,7 @@ double bench_megabytes(pid_t pid, const char *file, const char *label)
 static void print_verdict(double value, double target)
 {
     if (target > 0)
-        printf("  (at most %.3g: %s)", target, value <= target ? "met" : "MISSED");
+        printf("  (at most %.4g: %s)", target, value <= target ? "met" : "MISSED");
     putchar('\n');
 }
 
@@ -212,6 +215,6 @@ void bench_figure(const char *what, double value, const char *unit, double targe
 
 void bench_at_least(const char *what, double value, const char *unit, double target)
 {
-    printf("  %-52s %9.4g %s  (at least %.3g: %s)\n", what, value, unit, target,
+    printf("  %-52s %9.4g %s  (at least %.4g: %s)\n", what, value, unit, target,
            value >= target ? "met" : "MISSED");
 }

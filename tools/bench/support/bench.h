@@ -33,7 +33,7 @@ bench_cost bench_weigh(const char *format, ...) DT_PRINTF(1, 2);
 /* Whether a shell command succeeds. Its output is dropped. */
 bool bench_succeeds(const char *command);
 
-/* A shell command to run at the exit, before the folder goes. */
+/* A shell command to run at the exit, before the folder goes. The last given runs first. */
 void bench_afterwards(const char *format, ...) DT_PRINTF(1, 2);
 
 /* Sorts the samples. */
