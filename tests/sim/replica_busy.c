@@ -109,3 +109,26 @@ TEST(a_full_site_first_takes_the_changes_that_make_room_for_the_rest)
     CHECK_NEAR(flat_at(&world->sites[2], ELEVATION, 1, 1), -8, 0);
     sim_free(world);
 }
+
+/* Claims are not kept on the disk, and a walk may be long in coming to one. */
+TEST(a_site_that_restarts_far_behind_learns_who_holds_a_role_before_it_claims)
+{
+    sim_world *world = far_world(TILES);
+    sim_site *holder = &world->sites[0], *late = &world->sites[2];
+    sim_kill(late);
+    char roles[8][8];
+    for (size_t i = 0; i < DT_COUNT(roles); i++) {
+        snprintf(roles[i], sizeof roles[i], "role %zu", i);
+        CHECK_OK(dt_replica_want_role(holder->replica, sim_moment(holder), roles[i], true, NULL));
+    }
+    rut_for(world, 10);
+    sim_start(late);
+    for (size_t i = 0; i < DT_COUNT(roles); i++)
+        CHECK_OK(dt_replica_want_role(late->replica, sim_moment(late), roles[i], true, NULL));
+    for (int i = 0; i < 100; i++) {
+        sim_run(world, 50 * DT_MS);
+        CHECK(!strstr(sim_status(late), "\"held\":true"));
+        CHECK(!strstr(sim_status(holder), "\"held\":false"));
+    }
+    sim_free(world);
+}

@@ -118,7 +118,7 @@ typedef struct dt_pulse {
 
 typedef struct dt_roles {
     dt_candidacy *wanted;
-    size_t count, capacity;
+    size_t count, capacity, turn;
     dt_pulse *pulses;
     size_t pulse_count, pulse_capacity, pulse_turn;
     int64_t looked_ns;
@@ -170,6 +170,12 @@ static inline bool dt_replica_forwards(const dt_replica *replica)
     return replica->options.mode == DT_CLIENT || replica->options.mode == DT_RELAY;
 }
 
+/* Whether it passes on the changes of other sites. */
+static inline bool dt_replica_passes_on(const dt_replica *replica)
+{
+    return replica->options.mode == DT_SERVER || replica->options.mode == DT_RELAY;
+}
+
 /* ---- replica.c ---- */
 
 void dt_replica_wake_by(dt_replica *replica, int64_t due_ns);
@@ -219,6 +225,7 @@ bool dt_peer_admit(dt_replica *replica, dt_peer *peer, const dt_wire_header *hea
                    dt_reader messages);
 bool dt_peer_hear_summary(dt_replica *replica, dt_peer *peer, dt_reader body);
 bool dt_peer_is_live(const dt_replica *replica, const dt_peer *peer);
+bool dt_peer_is_in_step(const dt_replica *replica, const dt_peer *peer);
 
 /* How long to wait for its reply before asking again. */
 int64_t dt_peer_patience_ns(const dt_peer *peer);
@@ -290,6 +297,9 @@ void dt_forward_free(dt_forwarding *forwarding);
 bool dt_roles_miss_a_pulse(const dt_replica *replica);
 void dt_roles_put_pulses(dt_replica *replica, dt_buffer *summary);
 void dt_roles_hear_pulses(dt_replica *replica, dt_reader *summary);
+
+/* Repeats some of the claims that this site answers for, each in its turn. */
+void dt_roles_put_claims(dt_replica *replica, dt_packer *packer);
 
 /* Claims, takes up and gives way, as the store and the pulses now stand. */
 void dt_roles_review(dt_replica *replica);

@@ -108,6 +108,13 @@ bool dt_peer_is_live(const dt_replica *replica, const dt_peer *peer)
            replica->now.steady_ns - peer->heard_ns < DT_SILENCE_NS;
 }
 
+bool dt_peer_is_in_step(const dt_replica *replica, const dt_peer *peer)
+{
+    return dt_peer_is_live(replica, peer) && peer->has_summary &&
+           dt_epoch_compare(peer->epoch, replica->journal.epoch) == 0 &&
+           peer->tally.sum == dt_replica_tally(replica).sum;
+}
+
 int64_t dt_peer_patience_ns(const dt_peer *peer)
 {
     return peer->round_trip_ns ? 2 * peer->round_trip_ns + 10 * DT_MS : 30 * DT_MS;
@@ -251,7 +258,7 @@ void dt_packer_begin(dt_packer *packer, dt_replica *replica, const dt_address *t
 static size_t choose_links(const dt_replica *replica, const dt_peer *source, dt_address *to)
 {
     const dt_replica_options *options = &replica->options;
-    if (source && options->mode != DT_SERVER && options->mode != DT_RELAY)
+    if (source && !dt_replica_passes_on(replica))
         return 0;
     bool among_servers = source && options->mode == DT_SERVER && source->mode == DT_SERVER;
     size_t count = 0;
@@ -316,6 +323,15 @@ void dt_peers_enliven(dt_replica *replica)
     dt_replica_wake_by(replica, summary_due_ns(replica));
 }
 
+static bool is_any_out_of_step(const dt_replica *replica)
+{
+    for (size_t i = 0; i < replica->peer_count; i++)
+        if (dt_peer_is_live(replica, replica->peers[i]) &&
+            !dt_peer_is_in_step(replica, replica->peers[i]))
+            return true;
+    return false;
+}
+
 static void send_summary(dt_replica *replica)
 {
     uint8_t bytes[DT_MESSAGE_BYTES];
@@ -336,6 +352,9 @@ static void send_summary(dt_replica *replica)
     dt_packer packer;
     dt_packer_begin(&packer, replica, to, replica->options.link_count);
     dt_packer_put(&packer, DT_SAY_SUMMARY, &body);
+    /* A walk may be long in coming to a claim, and meanwhile two sites would act. */
+    if (is_any_out_of_step(replica))
+        dt_roles_put_claims(replica, &packer);
     dt_packer_flush(&packer);
     replica->summarised_ns = replica->now.steady_ns;
 }

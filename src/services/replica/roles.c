@@ -13,6 +13,7 @@
 #define MAX_CANDIDACIES 4096
 #define MAX_PULSES 4096
 #define PULSES_IN_A_SUMMARY 100
+#define CLAIMS_WITH_A_SUMMARY 32
 
 /* A new claim waits this long for a better one to turn up, before its site acts on it. */
 #define SETTLE_NS (300 * DT_MS)
@@ -30,13 +31,17 @@ static dt_head head_of(const char *role)
     return (dt_head){DT_ITEM_ROLE, .name = {dt_hash_bytes(0, role, strlen(role))}};
 }
 
+static const dt_item *item_of(const dt_replica *replica, const char *role)
+{
+    dt_head head = head_of(role);
+    return dt_store_find(&replica->ledger.store, dt_head_key(&head));
+}
+
 /* A role that no one has claimed reads as given up. */
 static dt_head claim_on(const dt_replica *replica, const char *role)
 {
-    dt_head head = head_of(role);
-    const dt_item *item = dt_store_find(&replica->ledger.store, dt_head_key(&head));
-    head.version = 1;
-    return item ? dt_item_open(item, NULL) : head;
+    const dt_item *item = item_of(replica, role);
+    return item ? dt_item_open(item, NULL) : (dt_head){DT_ITEM_ROLE, .version = 1};
 }
 
 static bool is_given_up(const dt_head *claim)
@@ -60,6 +65,19 @@ static void publish(dt_replica *replica, const char *role, uint64_t version)
     dt_put_string(&item, role);
     if (dt_ledger_stage(&replica->ledger, dt_reader_over(bytes, item.size), NULL) == DT_OK)
         dt_replica_settle(replica, (dt_origin){0}, NULL);
+}
+
+void dt_roles_put_claims(dt_replica *replica, dt_packer *packer)
+{
+    dt_roles *roles = &replica->roles;
+    for (size_t i = 0, put = 0; i < roles->count && put < CLAIMS_WITH_A_SUMMARY; i++) {
+        const dt_item *item = item_of(replica, roles->wanted[roles->turn++ % roles->count].name);
+        if (item && (dt_replica_passes_on(replica) ||
+                     dt_item_open(item, NULL).writer == replica->options.writer)) {
+            dt_packer_put_item(packer, dt_reader_over(item->bytes, item->size), 0, 1);
+            put++;
+        }
+    }
 }
 
 /* ---- Pulses ---- */

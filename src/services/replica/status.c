@@ -12,13 +12,6 @@ static double seconds_since(const dt_replica *replica, int64_t then_ns)
     return (double)ms / 1000;
 }
 
-static bool is_in_step(const dt_replica *replica, const dt_peer *peer)
-{
-    return dt_peer_is_live(replica, peer) && peer->has_summary &&
-           dt_epoch_compare(peer->epoch, replica->journal.epoch) == 0 &&
-           peer->tally.sum == dt_replica_tally(replica).sum;
-}
-
 static const char *state_of(const dt_replica *replica, const dt_peer *peer)
 {
     if (!peer->heard || replica->now.steady_ns - peer->heard_ns >= DT_SILENCE_NS)
@@ -27,7 +20,7 @@ static const char *state_of(const dt_replica *replica, const dt_peer *peer)
         return "this site";
     if (peer->refusal[0])
         return "refused";
-    if (is_in_step(replica, peer))
+    if (dt_peer_is_in_step(replica, peer))
         return "in step";
     if (peer->diverged)
         return "diverged";
@@ -55,8 +48,9 @@ static void put_peer(const dt_replica *replica, const dt_peer *peer, dt_json_wri
         dt_json_put_count(json, "epoch", peer->epoch.number);
         dt_json_put_real(json, "items_behind",
                          (double)dt_replica_tally(replica).count - (double)peer->tally.count);
-        dt_json_put_real(json, "out_of_step_seconds",
-                         is_in_step(replica, peer) ? 0 : seconds_since(replica, peer->in_step_ns));
+        dt_json_put_real(
+            json, "out_of_step_seconds",
+            dt_peer_is_in_step(replica, peer) ? 0 : seconds_since(replica, peer->in_step_ns));
     }
     dt_json_end_object(json);
 }
