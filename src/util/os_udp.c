@@ -114,9 +114,9 @@ static dt_status set_multicast(int fd, const dt_udp_options *options, dt_error *
                             .imr_interface = {htonl(options->interface)}};
     unsigned char hops = (unsigned char)options->multicast_hops;
     char text[DT_HOST_BYTES];
-    if ((hops && setsockopt(fd, IPPROTO_IP, IP_MULTICAST_TTL, &hops, sizeof hops) != 0) ||
-        (options->interface && setsockopt(fd, IPPROTO_IP, IP_MULTICAST_IF, &group.imr_interface,
-                                          sizeof group.imr_interface) != 0))
+    if (hops > 0 && (setsockopt(fd, IPPROTO_IP, IP_MULTICAST_TTL, &hops, sizeof hops) != 0 ||
+                     setsockopt(fd, IPPROTO_IP, IP_MULTICAST_IF, &group.imr_interface,
+                                sizeof group.imr_interface) != 0))
         return dt_fail_errno(error, "cannot use the interface %s",
                              dt_host_format(text, options->interface));
     if (!dt_host_is_multicast(options->local.host))

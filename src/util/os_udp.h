@@ -18,7 +18,7 @@ typedef struct dt_udp_options {
     bool shared;          /* other sockets may bind it too, before or after */
     bool broadcast;       /* it may send to a broadcast address */
     uint32_t interface;   /* the address of the card for multicast, both ways; 0 lets routes say */
-    int multicast_hops;   /* 0 means 1: the local network */
+    int multicast_hops;   /* to send to a group: 1 is the local network. 0: it sends to none */
     size_t receive_bytes; /* of buffer to ask the kernel for; 0 for its default */
 } dt_udp_options;
 

@@ -307,6 +307,12 @@ static void exchange_with(const char *settings, uint32_t service_at, uint32_t pe
     CHECK_OK(dt_entities_write_fire(e->entities, &(dt_fire){0}, &test_error));
     exercise_hear(e, 2);
     e->address.host = service_at;
+    if (dt_host_is_multicast(service_at)) {
+        dt_udp_options options = {
+            {DT_HOST_LOOPBACK}, .interface = DT_HOST_LOOPBACK, .multicast_hops = 1};
+        dt_udp_close(&e->mouth);
+        CHECK_OK(dt_udp_open(&e->mouth, &options, &test_error));
+    }
     send_entity(e, 1);
     EVENTUALLY(5, count_entities(e->entities, NULL, NULL) == 1);
     CHECK_EQ(exercise_status(e, "heard.datagrams"), 1);

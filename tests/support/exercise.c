@@ -14,8 +14,7 @@ exercise *exercise_prepare(const char *settings)
                "ESERV_CONFIG_FILE\nport %u\ncontrolShmkey %d\nnextShmkey %d\ndeltaShmkey 1\n%s\n",
                e.address.port, e.key, e.key + 1, settings);
     clean_afterwards("entityServ", "eserv.cfg");
-    dt_udp_options options = {
-        .local = {DT_HOST_LOOPBACK, 0}, .broadcast = true, .interface = DT_HOST_LOOPBACK};
+    dt_udp_options options = {.local = {DT_HOST_LOOPBACK, 0}, .broadcast = true};
     CHECK_OK(dt_udp_open(&e.mouth, &options, &test_error));
     return &e;
 }

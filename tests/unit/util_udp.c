@@ -12,8 +12,7 @@ static dt_udp opened(dt_udp_options options)
 
 static dt_udp sender(void)
 {
-    return opened((dt_udp_options){
-        .local = {DT_HOST_LOOPBACK, 0}, .broadcast = true, .interface = DT_HOST_LOOPBACK});
+    return opened((dt_udp_options){.local = {DT_HOST_LOOPBACK, 0}, .broadcast = true});
 }
 
 static const dt_datagram *next_datagram(const dt_udp *udp, dt_udp_inbox *inbox)
@@ -48,24 +47,31 @@ TEST(loopback_has_a_broadcast_address)
     CHECK(!dt_host_is_broadcast(DT_HOST_LOOPBACK, NULL));
 }
 
-TEST(every_udp_socket_on_a_shared_port_hears_a_broadcast_or_a_multicast)
+static void check_all_on_a_shared_port_hear(dt_udp out, uint32_t host)
 {
-    const uint32_t hosts[] = {DT_HOST_LOOPBACK_BROADCAST, 0xEFFF0102};
     dt_udp_inbox *inbox = dt_udp_inbox_create(4, 64);
-    dt_udp out = sender();
-    for (size_t i = 0; i < DT_COUNT(hosts); i++) {
-        dt_udp_options options = {.local = {hosts[i], (uint16_t)free_port()},
-                                  .shared = true,
-                                  .interface = DT_HOST_LOOPBACK};
-        dt_udp listeners[] = {opened(options), opened(options)};
-        CHECK_OK(dt_udp_send(&out, options.local, "hey", 4, &test_error));
-        for (size_t k = 0; k < DT_COUNT(listeners); k++) {
-            const dt_datagram *datagram = next_datagram(&listeners[k], inbox);
-            CHECK_TEXT((const char *)datagram->bytes, "hey");
-            CHECK(dt_address_equal(datagram->from, out.local) && !datagram->cut);
-        }
+    dt_udp_options options = {
+        .local = {host, (uint16_t)free_port()}, .shared = true, .interface = DT_HOST_LOOPBACK};
+    dt_udp listeners[] = {opened(options), opened(options)};
+    CHECK_OK(dt_udp_send(&out, options.local, "hey", 4, &test_error));
+    for (size_t k = 0; k < DT_COUNT(listeners); k++) {
+        const dt_datagram *datagram = next_datagram(&listeners[k], inbox);
+        CHECK_TEXT((const char *)datagram->bytes, "hey");
+        CHECK(dt_address_equal(datagram->from, out.local) && !datagram->cut);
     }
     dt_udp_inbox_free(inbox);
+}
+
+TEST(every_udp_socket_on_a_shared_port_hears_a_broadcast)
+{
+    check_all_on_a_shared_port_hear(sender(), DT_HOST_LOOPBACK_BROADCAST);
+}
+
+TEST(every_udp_socket_on_a_shared_port_hears_a_multicast)
+{
+    dt_udp_options options = {
+        {DT_HOST_LOOPBACK}, .interface = DT_HOST_LOOPBACK, .multicast_hops = 1};
+    check_all_on_a_shared_port_hear(opened(options), 0xEFFF0102);
 }
 
 TEST(a_udp_port_that_is_not_shared_is_refused_by_name)

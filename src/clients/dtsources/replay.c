@@ -158,6 +158,7 @@ static dt_status run(replay *r)
     if (!r->interface)
         DT_TRY(dt_host_route(r->to.host, &options.local.host, error));
     options.interface = options.local.host;
+    options.multicast_hops = dt_host_is_multicast(r->to.host) ? 1 : 0;
     DT_TRY(dt_stop_signals_catch(NULL, error));
     DT_TRY(dt_udp_open(&r->udp, &options, error));
     dt_pcap_counts counts;

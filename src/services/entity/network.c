@@ -50,10 +50,9 @@ dt_status dt_dis_network_open(dt_dis_network *network, const dt_dis_addresses *a
     if (!from)
         return dt_fail(error, DT_INVALID, "no network card leads there; set `interface`");
     network->to = (dt_address){addresses->address, (uint16_t)addresses->port};
-    dt_udp_options options = {.local = {from, 0},
-                              .broadcast = true,
-                              .interface = from,
-                              .multicast_hops = addresses->multicast_hops};
+    dt_udp_options options = {.local = {from, 0}, .broadcast = true, .interface = from};
+    if (dt_host_is_multicast(addresses->address))
+        options.multicast_hops = addresses->multicast_hops;
     DT_TRY(dt_udp_open(&network->out, &options, error));
     network->open = true;
 
