@@ -4,11 +4,10 @@
 
 #include "services/client/connection.h"
 #include "services/entity/server.h"
+#include "util/thread.h"
 
 #include <dt/attach.h>
 #include <dt/remote.h>
-
-#include <pthread.h>
 
 static dt_entities *entities;
 
@@ -36,7 +35,8 @@ static void seed_requests(void)
 {
     exercise_prepare("maxEntities 50");
     pthread_t thread;
-    CHECK(pthread_create(&thread, NULL, serve, NULL) == 0 && pthread_detach(thread) == 0);
+    CHECK_OK(dt_thread_start(&thread, serve, NULL, &test_error));
+    CHECK(pthread_detach(thread) == 0);
     entities = exercise_log_on();
 
     CHECK_OK(dt_entities_subscribe(entities, DT_EVENT_OTHER_PDU, &test_error));

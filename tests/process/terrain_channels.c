@@ -8,9 +8,9 @@
 #include "services/ground/ground.h"
 #include "util/hash.h"
 #include "util/rect.h"
+#include "util/thread.h"
 
 #include <poll.h>
-#include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -147,7 +147,8 @@ static void seed_requests(void)
 {
     test_daemon d = daemon_configure("d", "stateFolder none");
     pthread_t thread;
-    CHECK(pthread_create(&thread, NULL, serve, NULL) == 0 && pthread_detach(thread) == 0);
+    CHECK_OK(dt_thread_start(&thread, serve, NULL, &test_error));
+    CHECK(pthread_detach(thread) == 0);
     fuzzed = daemon_log_on(&d, "fuzz");
     uint64_t random = test_seed();
     const uint8_t types[] = {DT_ASK_QUERY, DT_ASK_WRITE, DT_ASK_ROLE_CLAIM, DT_ASK_ROLE_RELEASE};
