@@ -16,7 +16,7 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prot
 LANGUAGE := -std=c11 -D_XOPEN_SOURCE=700 -ffp-contract=off -fno-math-errno -pthread \
             -fPIC -fno-semantic-interposition
 INCLUDES := -Iinclude -Isrc
-LDLIBS   += -lm
+override LDLIBS += -lm
 
 sources = $(sort $(foreach dir,$(1),$(wildcard $(dir)/*.c $(dir)/*/*.c)))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))

@@ -22,6 +22,12 @@ as_user() {
         PKG_CONFIG_PATH="$1/lib/pkgconfig" "${@:2}"
 }
 
+# A root of its own, so that the machine's packages are not touched.
+private_dpkg() {
+    dpkg --root="$work/package" --log=/dev/null --force-not-root,bad-path "$@" >dpkg.log 2>&1 ||
+        fail "$(cat dpkg.log)"
+}
+
 # example FILE: saves the guide's text of it.
 example() {
     awk -v name="file=$1" '/^```/ { on = $2 == name; next } on' \
@@ -29,32 +35,43 @@ example() {
 }
 
 # The tarball and a clone hold the same files, so one build stands for both.
+source="a clone"
 make -s -C "$DT_SOURCE" dist BUILD="$work/dist"
 tar -xzf dist/*.tar.gz
 mv dynamic-terrain-* unpacked
 git -C unpacked init -q
 git -C unpacked add .
 git -C unpacked -c user.name=test -c user.email=test@test.invalid commit -qm "The tarball"
-git clone -q "file://$work/unpacked" source
-diff -r -x .git unpacked source || fail "the tarball holds what git ignores"
+git clone -q "file://$work/unpacked" "$source"
+diff -r -x .git unpacked "$source" || fail "the tarball holds what git ignores"
 if git -C "$DT_SOURCE" ls-files >tracked 2>/dev/null; then
     while read -r file; do
-        [ -e "source/$file" ] || fail "the tarball lacks $file"
+        [ -e "$source/$file" ] || fail "the tarball lacks $file"
     done <tracked
 fi
 prefix=$work/prefix
-make -s -C source -j"$(nproc)" CFLAGS=-O1 install PREFIX="$prefix"
-make -s -C source CFLAGS=-O1 deb >/dev/null
-dpkg-deb --extract source/build/*.deb package
-dpkg-deb --field source/build/*.deb Depends | grep -qx 'libc6 [^,]*' || fail "it needs more than libc"
+make -s -C "$source" -j"$(nproc)" CFLAGS=-O1 install PREFIX="$prefix"
+make -s -C "$source" CFLAGS=-O1 deb >/dev/null
+mkdir -p package/var/lib/dpkg
+private_dpkg --ignore-depends=libc6 --install "$source"/build/*.deb
+dpkg-deb --field "$source"/build/*.deb Depends | grep -qx 'libc6 [^,]*' || fail "it needs more than libc"
 
-make -s -C source CFLAGS=-O1 install DESTDIR="$work/staged here" PREFIX=/opt/dt
-grep -qx 'libdir=/opt/dt/lib' "staged here/opt/dt/lib/pkgconfig/dtdb.pc" || fail "DESTDIR leaked"
+make -s -C "$source" CFLAGS=-O1 install DESTDIR="$work/staged here" PREFIX=/opt/dt
+[ "$(PKG_CONFIG_PATH="staged here/opt/dt/lib/pkgconfig" pkg-config --variable=libdir dtdb)" = /opt/dt/lib ] ||
+    fail "DESTDIR leaked"
+! make -s -C "$source" CFLAGS=-O1 install PREFIX=relative 2>refusal || fail "it took a relative PREFIX"
+grep -q 'must start with /' refusal || fail "$(cat refusal)"
 touch "staged here/opt/dt/bin/theirs"
-make -s -C source uninstall DESTDIR="$work/staged here" PREFIX=/opt/dt
+make -s -C "$source" uninstall DESTDIR="$work/staged here" PREFIX=/opt/dt
 left=$(find "staged here" ! -type d)
 [ "$left" = "staged here/opt/dt/bin/theirs" ] || fail "uninstall left: $left"
-rm -rf source unpacked
+
+# Some distributions build everything with link-time optimisation. The public names must not grow.
+make -s -C "$source" -j"$(nproc)" BUILD=lto CFLAGS="-O0 -flto" lto/lib/libdtdb.a
+names() { awk 'NF == 3 { print $3 }' | sort; }
+nm -g --defined-only "$source/lto/lib/libdtdb.a" | names |
+    diff - <(nm -g --defined-only "$prefix/lib/libdtdb.a" | names) || fail "-flto shows private names"
+rm -rf "$source" unpacked
 
 as_user "$work/package/usr" dtctl demo --out from-package >package.log 2>&1 &
 from_package=$!
@@ -63,6 +80,8 @@ wait "$from_package" || fail "$(cat package.log)"
 for picture in from-{package,source}/after.png; do
     [ -s "$picture" ] || fail "no $picture"
 done
+private_dpkg --purge dynamic-terrain
+[ ! -e package/usr ] || fail "dpkg left: $(find package/usr)"
 
 # Each header stands alone. The libraries define what the headers declare, and show nothing else.
 for header in "$prefix"/include/dt/*.h; do
@@ -78,7 +97,6 @@ cc -I"$prefix/include" -fsyntax-only -aux-info declarations all.c
     sed -n '\|/dt/.* extern |s/^[^(]*[ *]\([a-z0-9_]*\) (.*/\1/p' declarations
     sed -n 's/^extern const .*[ *]\([a-z0-9_]*\)\[.*/\1/p' "$prefix"/include/dt/*.h
 } | sort >declared
-names() { awk 'NF == 3 { print $3 }' | sort; }
 nm -D --defined-only "$prefix"/lib/*.so | names | diff declared - || fail "the shared libraries differ"
 nm -g --defined-only "$prefix"/lib/*.a | names | diff declared - || fail "the static libraries differ"
 {

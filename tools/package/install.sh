@@ -4,6 +4,21 @@
 set -eu
 umask 022
 
+refuse() {
+    echo "install: $*" >&2
+    exit 1
+}
+
+# Both are written into the installed files, so they must mean the same from anywhere.
+for folder in "${PREFIX:-/}" "$LIBDIR"; do
+    case $folder in
+    /*) ;;
+    *) refuse "PREFIX and LIBDIR must start with /, and \"$folder\" does not" ;;
+    esac
+done
+$EMULATOR "$BUILD/bin/$1" --version >/dev/null ||
+    refuse "the manual pages come from running the programs; for a cross build, set EMULATOR"
+
 share=$PREFIX/share/$PACKAGE
 manifest=$DESTDIR$share/manifest
 if [ -f "$manifest" ]; then
@@ -34,7 +49,14 @@ link() {
 put_all() {
     folder=$1
     shift
-    find "$@" -type f | while IFS= read -r file; do put "$folder/$file" <"$file"; done
+    find "$@" -path config/state -prune -o -type f -print | LC_ALL=C sort |
+        while IFS= read -r file; do put "$folder/$file" <"$file"; done
+}
+
+# A path as pkg-config reads it. One under PREFIX moves with that.
+pc_path() {
+    case $1 in "$PREFIX"/*) set -- "\${prefix}${1#"$PREFIX"}" ;; esac
+    printf %s "$1" | sed "s/[ #'\"]/\\\\&/g"
 }
 
 # put_library NAME REQUIRES DESCRIPTION
@@ -49,8 +71,9 @@ put_library() {
     *) run_path=" -Wl,-rpath,\${libdir}" ;;
     esac
     put "$LIBDIR/pkgconfig/$1.pc" <<END
-includedir=$(printf %s "$PREFIX" | sed 's/ /\\ /g')/include
-libdir=$(printf %s "$LIBDIR" | sed 's/ /\\ /g')
+prefix=$(pc_path "$PREFIX")
+includedir=\${prefix}/include
+libdir=$(pc_path "$LIBDIR")
 
 Name: $1
 Description: $3

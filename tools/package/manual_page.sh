@@ -6,6 +6,11 @@ set -eu
 program=$1
 name=${program##*/}
 
+# help_of [WORD...]
+help_of() {
+    $EMULATOR "$program" "$@" --help
+}
+
 # section HEADING, from the help on standard input. The program's own has no heading.
 section() {
     sed -e 's/\\/\\e/g' -e 's/-/\\-/g' -e "s/^[.']/\\\\\&&/" | awk -v name="$name" -v heading="$1" '
@@ -29,14 +34,14 @@ section() {
 
 # commands [WORD...]: the sections of the commands under those words
 commands() {
-    "$program" "$@" --help | sed -n '/^Commands/,/^$/s/^  \([^ ]\{1,\}\).*/\1/p' |
+    help_of "$@" | sed -n '/^Commands/,/^$/s/^  \([^ ]\{1,\}\).*/\1/p' |
         while read -r command; do
-            "$program" "$@" "$command" --help | section "$name${*:+ $*} $command"
+            help_of "$@" "$command" | section "$name${*:+ $*} $command"
             commands "$@" "$command"
         done
 }
 
-help=$("$program" --help)
+help=$(help_of)
 echo ".TH $(echo "$name" | tr '[:lower:]' '[:upper:]') 1 \"\" \"Dynamic Terrain $VERSION\""
 printf '%s\n' "$help" | section ""
 each=$(commands)

@@ -27,10 +27,13 @@ $(BUILD)/public/dtdb.o:     OWN = $(call library,dtdb) $(call objects,src/util/e
 $(BUILD)/public/dtclient.o: OWN = $(call library,dtclient)
 $(BUILD)/public/dtclient.o: BORROWED = $(call library,dtdb)
 $(BUILD)/public/dtmodel.o:  OWN = $(call library,dtmodel)
+# objcopy can hide names only in machine code, so GCC must finish any link-time optimisation here.
+FINISH_LTO = $(if $(filter -flto%,$(CFLAGS)),$(CFLAGS) $(shell $(CC) -dM -E -x c /dev/null | \
+                 grep -q __clang__ || echo -flinker-output=nolto-rel))
 $(BUILD)/public/%.o: $(BUILD)/public/names $(call library,%) $(call library,dtdb) $(call library,dtutil)
 	$(NM) -g --defined-only $(OWN) | sed 's/.* //' | grep -Fxf $< | sort >$(@:.o=.exports)
-	$(CC) -r -nostdlib -o $@ -Wl,--whole-archive $(OWN) -Wl,--no-whole-archive $(BORROWED) \
-	    $(call library,dtutil)
+	$(CC) $(FINISH_LTO) -r -nostdlib -o $@ -Wl,--whole-archive $(OWN) -Wl,--no-whole-archive \
+	    $(BORROWED) $(call library,dtutil)
 	$(OBJCOPY) --keep-global-symbols=$(@:.o=.exports) $@
 
 $(BUILD)/lib/lib%.a: $(BUILD)/public/%.o
@@ -49,19 +52,23 @@ $(call shared,%): $(BUILD)/public/%.o
 all: $(PUBLIC_LIBRARIES:%=$(BUILD)/lib/lib%.a) $(call shared,$(PUBLIC_LIBRARIES))
 
 STAGE = BUILD="$(BUILD)" PREFIX="$(PREFIX)" LIBDIR="$(LIBDIR)" DESTDIR="$(DESTDIR)" \
-        PACKAGE=$(PACKAGE) VERSION=$(VERSION) SONAME_VERSION=$(SONAME_VERSION)
+        PACKAGE=$(PACKAGE) VERSION=$(VERSION) SONAME_VERSION=$(SONAME_VERSION) EMULATOR="$(EMULATOR)"
 
+# The manual pages come from running the programs, so a cross build names an EMULATOR.
 install: all
 	$(STAGE) sh tools/package/install.sh $(notdir $(filter $(BUILD)/bin/%,$(PROGRAMS)))
 
 uninstall:
 	$(STAGE) sh tools/package/uninstall.sh
 
+# With SOURCE_DATE_EPOCH set, the same files give the same bytes.
 dist:
 	@mkdir -p $(BUILD)
 	tar -czf $(BUILD)/$(PACKAGE)-$(VERSION).tar.gz --sort=name --owner=0 --group=0 --numeric-owner \
-	    --exclude=node_modules --transform='s,^,$(PACKAGE)-$(VERSION)/,S' .ci .clang-format \
-	    .clang-tidy .gitignore Makefile README.md config data docs include src tests tools
+	    --mode=u+w,go=u,go-w $(if $(SOURCE_DATE_EPOCH),--mtime=@$(SOURCE_DATE_EPOCH)) \
+	    --exclude=node_modules --exclude=config/state --transform='s,^,$(PACKAGE)-$(VERSION)/,S' \
+	    .ci .clang-format .clang-tidy .gitignore Makefile README.md config data docs include src \
+	    tests tools
 
 deb: all
 	rm -rf $(BUILD)/deb
