@@ -16,7 +16,7 @@
 DT_CORPUS ?= ../shared/data
 
 VARIANTS := sanitize fallback clang musl aarch64
-.PHONY: test test-programs $(VARIANTS) lint format interop fuzz run-fuzz soak promises bench
+.PHONY: everything test test-programs $(VARIANTS) lint format interop fuzz run-fuzz soak promises bench
 
 $(foreach file,$(wildcard tools/bench/*.c), \
     $(eval $(call program,bench/$(basename $(notdir $(file))),$(file) \
@@ -35,6 +35,9 @@ $(BUILD)/bench/many_sites: $(call objects,tests/sim/world.c tests/sim/fake_disk.
 $(BUILD)/bench/viewer: $(call objects,tests/support/browser.c)
 $(BUILD)/obj/tests/%.o $(BUILD)/obj/tools/bench/%.o: INCLUDES += -Itests
 
+# All that needs no more than a C compiler.
+everything: all $(filter-out $(BUILD)/tests/fuzz,$(PROGRAMS))
+
 WITH_PROGRAMS = PATH="$(abspath $(BUILD))/bin:$$PATH" DT_SOURCE="$(CURDIR)" \
                 DT_BUILD="$(abspath $(BUILD))" DT_CORPUS="$(abspath $(DT_CORPUS))" \
                 CC="$(CC)" DT_CFLAGS="$(CFLAGS)"
@@ -44,7 +47,7 @@ test-programs: all $(BUILD)/tests/run
 test: test-programs
 	@$(WITH_PROGRAMS) $(BUILD)/tests/run $(if $(SKIP),--skip $(SKIP)) $(ONLY)
 
-# Each variant makes GOAL in a folder of its own. NEEDS are pairs of a program and Debian's package.
+# Each variant makes GOAL in a folder of its own. NEEDS pairs a program with its Debian package.
 GOAL := test
 SANITIZERS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 sanitize: SETTINGS = CFLAGS="-O1 -g $(SANITIZERS)"

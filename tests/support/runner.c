@@ -1,6 +1,7 @@
 /* run [--skip LIST] [WORD...]
  * Runs the tests whose name or file holds one of the words, or all of them, a few at a time.
- * Those that hold a line of the file LIST are counted as skipped. */
+ * Those that hold a line of the file LIST are counted as skipped, unless a later line, that starts
+ * with +, takes them back. */
 #include "support/check.h"
 #include "support/shell.h"
 
@@ -137,7 +138,10 @@ static void choose(char **words, const char *skip_list)
     dt_lines lines;
     CHECK_OK(dt_lines_open(&lines, skip_list, &test_error));
     for (const char *line; (line = dt_lines_next(&lines));)
-        move_matching(line, WAITING, SKIPPED);
+        if (*line == '+')
+            move_matching(line + 1, SKIPPED, WAITING);
+        else
+            move_matching(line, WAITING, SKIPPED);
     dt_lines_close(&lines);
 }
 
