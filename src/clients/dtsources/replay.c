@@ -76,7 +76,7 @@ static dt_status send_in_time(void *context, const dt_packet *packet)
         r->last_ns = packet->time_ns;
 
     int64_t due_ns = r->due_ns < 9e18 ? (int64_t)r->due_ns : DT_NEVER;
-    const int burst = 32;
+    const unsigned burst = 32;
     if (r->sent % burst == burst - 1 && due_ns < dt_clock_ns() + burst * LEAST_GAP_NS)
         dt_clock_sleep(burst * LEAST_GAP_NS);
     if (!source_sleep_until(due_ns))
