@@ -43,7 +43,7 @@ static dtdb_record record_of(int site, uint32_t entry)
     return record;
 }
 
-static dt_status try_entry(clerk *self, dt_write *write, dt_error *error)
+static dt_status try_entry(clerk *self, uint32_t entry, dt_write *write, dt_error *error)
 {
     dt_logon logon = dt_logon_default("clerk");
     logon.site = site_names[self->site];
@@ -52,11 +52,9 @@ static dt_status try_entry(clerk *self, dt_write *write, dt_error *error)
         DT_TRY(dt_terrain_log_on(&logon, &self->terrain, error));
     const dtdb *ground = dt_terrain_ground(self->terrain);
     const dtdb_patch marks[] = {
-        {.operation = DTDB_ADD,
-         post_of(ground, self->site, self->acknowledged),
-         .constant = MARK_M},
+        {.operation = DTDB_ADD, post_of(ground, self->site, entry), .constant = MARK_M},
         {.operation = DTDB_ADD, post_of(ground, SITES, 0), .constant = MARK_M}};
-    const dtdb_record record = record_of(self->site, self->acknowledged);
+    const dtdb_record record = record_of(self->site, entry);
     const dtdb_update update = {marks, DT_COUNT(marks), &record, 1};
     return dt_terrain_write(self->terrain, &update, write, error);
 }
@@ -68,27 +66,36 @@ static void log_off(clerk *self)
     self->terrain = NULL;
 }
 
-static void write_entry(clerk *self)
+/* Returns whether that took more than one try. */
+static bool write_entry(clerk *self, uint32_t entry)
 {
-    dt_write write = {.request_id = dt_random_id(), .cause = "an entry"};
+    dt_write write = {.request_id =
+                          dt_hash_add(dt_hash_add(test_seed(), (uint64_t)self->site), entry),
+                      .cause = "an entry"};
     dt_error error;
-    dt_status status = try_entry(self, &write, &error);
-    self->retries += status != DT_OK;
-    for (; status != DT_OK; status = try_entry(self, &write, &error)) {
+    bool retried = false;
+    for (dt_status status; (status = try_entry(self, entry, &write, &error)) != DT_OK;
+         retried = true) {
         if (status != DT_GONE && status != DT_TIMEOUT)
             FAIL("site %s refused an entry: %s", site_names[self->site], error.message);
         log_off(self);
         dt_clock_sleep(PAUSE_NS);
     }
+    self->retries += retried;
     self->repeats += write.repeated;
-    self->acknowledged++;
+    return retried;
 }
 
-static void *work(void *self)
+/* A service is seldom struck between applying an entry and answering. So after each outage the
+ * entry before is written again too, as if its answer had been lost. */
+static void *work(void *context)
 {
+    clerk *self = context;
     for (; !stopping; dt_clock_sleep(PAUSE_NS)) {
-        write_entry(self);
-        guns_spot(dt_terrain_ground(((clerk *)self)->terrain));
+        if (write_entry(self, self->acknowledged) && self->acknowledged > 0)
+            write_entry(self, self->acknowledged - 1);
+        self->acknowledged++;
+        guns_spot(dt_terrain_ground(self->terrain));
     }
     log_off(self);
     return NULL;
@@ -150,6 +157,6 @@ void clerks_check(dt_terrain *const services[SITES])
         if (marks != all.acknowledged)
             table_fault("site %s has %g marks on the shared post", site_names[i], marks);
     }
-    table_row("updates", "%u, each once at every site; %u were retried, of which %u had applied",
+    table_row("updates", "%u, each once at every site; %u were retried, and %u known for repeats",
               all.acknowledged, all.retries, all.repeats);
 }

@@ -202,8 +202,7 @@ static void check_handles(void)
             handles += now.programs[p].handles;
         }
     }
-    table_row("handles", "%u descriptors and threads and %u IPC objects, as at the start", handles,
-              ipc_objects);
+    table_row("handles", "%u descriptors and threads and %u IPC objects", handles, ipc_objects);
 }
 
 /* ---- The disk ---- */
@@ -224,6 +223,18 @@ static double check_state(const char *site, const char *service, const char *fil
     return check_size(site, files, checkpoint_bytes + fmax(checkpoint_bytes, JOURNAL_BYTES) + MB);
 }
 
+/* A file that a running service has in hand bears its process id. */
+static void check_strays(const char *site)
+{
+    long terrain = site_pid(site, "terrainServ"), fluid = site_pid(site, "fluidServ");
+    const char *strays =
+        RUN("find %s/state -type f ! -name checkpoint ! -name journal ! -name history "
+            "! -name daemon.lock ! -name '*.%ld-*' ! -name '*.%ld-*'",
+            site, terrain, fluid);
+    if (*strays)
+        table_fault("left behind: %.*s", (int)strcspn(strays, "\n"), strays);
+}
+
 static void check_disk(void)
 {
     double state = 0, history = 0, logs = 0;
@@ -234,11 +245,7 @@ static void check_disk(void)
         history += check_size(site, "state/history",
                               HISTORY_BYTES + TILE_BYTES * figure(site, "terrain", "ground/tiles"));
         logs += check_size(site, "log/*", LOG_BYTES_A_BLOW * (1.0 + havoc_blows("")));
-        const char *strays = RUN("find %s/state -type f ! -name checkpoint ! -name journal "
-                                 "! -name history ! -name daemon.lock",
-                                 site);
-        if (*strays)
-            table_fault("left behind: %.*s", (int)strcspn(strays, "\n"), strays);
+        check_strays(site);
     }
     table_row("disk", "%.0f MB of checkpoints and journals, %.0f MB of histories, %.0f kB of logs",
               state / MB, history / MB, logs / 1e3);

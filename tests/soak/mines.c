@@ -36,8 +36,9 @@ static bool count_crater(void *context, const dtdb_record *note)
     return true;
 }
 
-/* A PDU is lost with a program that is killed while it has it, and a site that is paused is cut off
- * and may send a second. So each blow to a program on the way excuses one. */
+/* A program that is struck between removing a mine and sending its PDU loses that one. A site that
+ * takes over while it is behind sets off again all that it has not heard of; that is a few in a
+ * hundred, and a fault in the roles would make it most of them. */
 void mines_check(const dtdb *ground)
 {
     unsigned gone = 0, silent = 0, doubled = 0;
@@ -53,8 +54,9 @@ void mines_check(const dtdb *ground)
     }
     if (gone == 0)
         table_fault("no mine went off");
-    if (silent + doubled >
-        havoc_blows("minefield") + havoc_blows("entity") + havoc_blows("terrain"))
-        table_fault("more mines went wrong than the kills and pauses explain");
+    if (silent > havoc_blows("minefield") + havoc_blows("Serv"))
+        table_fault("more mines were silent than the kills and pauses explain");
+    if (doubled > gone / 4)
+        table_fault("over a quarter went off twice");
     table_row("mines", "%u went off; %u of them left no crater, and %u two", gone, silent, doubled);
 }
