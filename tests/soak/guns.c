@@ -121,7 +121,7 @@ static void check_targets(const dtdb *ground, const char *site)
 {
     for (size_t n = 0; n < round_count; n += aimed_one_in) {
         double craters = loose_m3(ground, rounds[n].at) / LOOSENED_M3;
-        if (lround(craters) != 1)
+        if (craters < 0.95 || craters > 1.95)
             table_fault("site %s has %.2f craters at %g, %g", site, craters, rounds[n].at.x,
                         rounds[n].at.y);
     }
