@@ -251,7 +251,7 @@ static void query_from_all(dt_terrain **clients, int count)
 
 static void clients(sheet *s)
 {
-    dt_terrain *all[GROWTH * USUAL_CLIENTS];
+    dt_terrain *all[GROWTH * USUAL_CLIENTS] = {0};
     int count = s->scale * USUAL_CLIENTS;
     bench_site_init("site", "--flat 1000x1000");
     bench_run("dtctl config site/tserv.cfg maxClients 256");
@@ -290,7 +290,7 @@ int main(void)
     s.empty_mb = resident_mb(&empty);
     remove_site(&empty);
 
-    compare(&s, "Terrain of 100 million posts, and of 10 million:", terrain, 3, 1);
+    compare(&s, "Terrain of 100 million posts, and of 10 million:", terrain, 3, 3);
     compare(&s, "50,000 entities, and 5,000:", entities, 5, 5);
     compare(&s, "20,000 craters, and 2,000, spread out alike:", changes_spread_out, 3, 1);
     compare(&s, "The same, piled on 20 m square:", changes_piled_up, 3, 1);

@@ -3,7 +3,7 @@
  * branch are converted again by frame.c, whose bits these steps give. */
 #include "services/dis/frame.h"
 
-#define EACH_BODY(i) for (size_t i = 0; i < DT_BLOCK; i++)
+#define EACH_BODY(i) for (size_t i = 0; (i) < DT_BLOCK; (i)++)
 
 /* Fewer than this are quicker one by one. */
 #define FEWEST (DT_BLOCK / 4)
