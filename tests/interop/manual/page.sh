@@ -38,6 +38,9 @@ cc() {
     command ${CC:-cc} ${DT_CFLAGS:-} -Wall -Wextra -Wno-missing-field-initializers -Werror "$@"
 }
 
+# A reader is slower than we are, so what is stopped has ended before the next command.
+kill() { builtin kill "$@" && wait "$@"; }
+
 attempt() {
     rm -f "$said"
     if [ -n "$machine" ]; then
@@ -114,5 +117,5 @@ done
 
 rm -f "$said"
 for at in "${!background[@]}"; do
-    kill "${background[at]}" 2>/dev/null || wait "${background[at]}" || fail "it ended with $?"
+    builtin kill "${background[at]}" 2>/dev/null || wait "${background[at]}" || fail "it ended with $?"
 done
