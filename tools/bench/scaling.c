@@ -89,18 +89,15 @@ static void run(sheet *s, void (*job)(sheet *), int scale)
     job(s);
 }
 
-/* The long jobs are run once at the large size, where chance counts for less. */
-static void compare(sheet *s, const char *title, void (*job)(sheet *), size_t rounds,
-                    size_t large_rounds)
+static void compare(sheet *s, const char *title, void (*job)(sheet *), size_t rounds)
 {
     printf("  %s\n", title);
     for (s->round = 0; s->round < rounds; s->round++) {
         run(s, job, 1);
-        if (s->round < large_rounds)
-            run(s, job, GROWTH);
+        run(s, job, GROWTH);
     }
     for (row *r = s->rows; r < s->rows + s->row_count; r++)
-        bench_ratio(r->what, bench_median(r->large, large_rounds), bench_median(r->usual, rounds),
+        bench_ratio(r->what, bench_median(r->large, rounds), bench_median(r->usual, rounds),
                     r->unit, MOST_GROWTH);
 }
 
@@ -290,12 +287,12 @@ int main(void)
     s.empty_mb = resident_mb(&empty);
     remove_site(&empty);
 
-    compare(&s, "Terrain of 100 million posts, and of 10 million:", terrain, 3, 3);
-    compare(&s, "50,000 entities, and 5,000:", entities, 5, 5);
-    compare(&s, "20,000 craters, and 2,000, spread out alike:", changes_spread_out, 3, 1);
-    compare(&s, "The same, piled on 20 m square:", changes_piled_up, 3, 1);
+    compare(&s, "Terrain of 100 million posts, and of 10 million:", terrain, 3);
+    compare(&s, "50,000 entities, and 5,000:", entities, 5);
+    compare(&s, "20,000 craters, and 2,000, spread out alike:", changes_spread_out, 3);
+    compare(&s, "The same, piled on 20 m square:", changes_piled_up, 3);
     /* A wake-up of another core costs several times as much, and chance would decide how many. */
     bench_confine(getpid());
-    compare(&s, "200 clients, and 20, all on one core:", clients, 5, 5);
+    compare(&s, "200 clients, and 20, all on one core:", clients, 5);
     return 0;
 }
