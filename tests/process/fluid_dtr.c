@@ -422,6 +422,25 @@ TEST(dtctl_lists_exports_and_removes_water_and_refuses_what_makes_no_sense)
     detach(&s);
 }
 
+TEST(a_holder_drops_progress_that_has_no_source_unless_a_later_release_wrote_it)
+{
+    enum {
+        PROGRESS = 13, /* docs/formats/records.md */
+        PROGRESS_BYTES = 35
+    };
+    wet_site s = start_site("--flat 30x30", "");
+    dtdb_record records[2], found;
+    for (uint8_t format = 1; format <= 2; format++)
+        records[format - 1] = (dtdb_record){PROGRESS, format, .box = {0, 0, 30, 30},
+                                            .size = PROGRESS_BYTES, .data = {format}};
+    const dtdb_update both = {.records = records, .record_count = 2};
+    CHECK_OK(dt_terrain_write(s.fluid, &both, NULL, &test_error));
+    RUN("dtctl water a --at 15,15 --rate 1");
+    EVENTUALLY(30, dtdb_record_get(s.water, PROGRESS, 1, &found) == DT_NOT_FOUND);
+    CHECK_OK(dtdb_record_get(s.water, PROGRESS, 2, &found));
+    detach(&s);
+}
+
 static double requests_served(void)
 {
     return dt_json_number(site_status("a", "entities/requests/served"), 0);

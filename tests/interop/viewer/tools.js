@@ -35,6 +35,15 @@ await withBrowser(async (browser) => {
     await fresh.close();
   });
 
+  await check('a munition is chosen at a site whose table lacks the usual one', async () => {
+    const own = await Site.up('own', ['--flat', '16x16']);
+    writeFileSync('own/munitions.txt', 'type tnt_kg name\n2.9.222.2.14 6 152 mm\n');
+    const fresh = await Viewer.open(browser, await own.serve(), { dry: true });
+    await fresh.page.click('#tool-detonate');
+    assert.match(await fresh.page.inputValue('#tool select'), /^2\.9\.222\.2\.14/);
+    await fresh.close();
+  });
+
   await check('a click raises a mound, and the readout gives its height', async () => {
     await use('shape', [36, 34, 0]);
     await until('the mound is there', () => site.heightAt(36, 34) > 0);
