@@ -6,6 +6,7 @@
 #include <assert.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 void dt_config_fault(dt_config *config, unsigned line, const char *format, ...)
 {
@@ -34,7 +35,7 @@ dt_status dt_config_verdict(const dt_config *config, dt_error *error)
                        config->faults == 1 ? "" : "s");
     if (config->faults == 1)
         return dt_fail(error, DT_INVALID, "%s", config->first_fault.message);
-    return dt_fail(error, DT_INVALID, "%s (and %u more; `dtctl check` lists them)",
+    return dt_fail(error, DT_INVALID, "%s (and %u more; in a site, `dtctl check` lists them)",
                    config->first_fault.message, config->faults - 1);
 }
 
@@ -74,13 +75,25 @@ static bool starts_with_number(const char *line)
     return dt_scan_real(line, line + strlen(line), &number) != NULL;
 }
 
+/* A missing file is found here, while its line is known. It is then forgotten, so that whoever
+ * goes on to read the files does not report it again. */
+static dt_status locate(const dt_config *config, char *path, dt_error *error)
+{
+    DT_TRY(dt_path_beside(path, config->path, path, error));
+    if (access(path, R_OK) == 0)
+        return DT_OK;
+    dt_error_set_errno(error, "cannot open %s", path);
+    *path = '\0';
+    return DT_NOT_FOUND;
+}
+
 static void store(dt_config *config, const dt_field *field, const char *name, char *value)
 {
     dt_error fault;
     dt_status status = *value ? dt_field_store(field, unquote(value), &fault)
                               : dt_fail(&fault, DT_INVALID, "it has no value");
     if (status == DT_OK && field->path)
-        status = dt_path_beside(field->path, config->path, field->path, &fault);
+        status = locate(config, field->path, &fault);
     if (status != DT_OK)
         dt_config_fault(config, config->line, "%s: %s", name, fault.message);
 }

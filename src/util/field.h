@@ -16,7 +16,7 @@ typedef struct dt_field {
     int *integer;      /* with `choices`, the index of the one named */
     double *real;      /* `count` of them if that is set */
     const char **text; /* points into argv; not for settings */
-    char *path;        /* DT_PATH_BYTES; in a configuration, relative to that file */
+    char *path;        /* DT_PATH_BYTES; a setting's is relative to its file, and must exist */
     /* Says what is wrong with the value; the caller says where it stands. */
     dt_status (*parse)(void *context, char *value, dt_error *error);
     void *context;

@@ -20,7 +20,7 @@ TEST(dtctl_check_reports_every_fault_of_a_site_once_by_file_and_line)
     RUN_FAILS(1, "No such file", "dtctl check absent.cfg");
 }
 
-TEST(a_dtrs_check_names_every_table_that_is_missing)
+TEST(a_dtrs_check_names_every_table_that_is_missing_by_its_line)
 {
     static const char *const dtrs[][3] = {
         {"crater", "CRATER", "munitions"},
@@ -31,7 +31,7 @@ TEST(a_dtrs_check_names_every_table_that_is_missing)
     };
     for (size_t i = 0; i < DT_COUNT(dtrs); i++) {
         write_text("c", "%s_CONFIG_FILE\nsoils lost.txt\n%s gone.txt\n", dtrs[i][1], dtrs[i][2]);
-        RUN_FAILS(1, "cannot open lost.txt", "%sDTR --check c", dtrs[i][0]);
+        RUN_FAILS(1, "c:2: soils: cannot open lost.txt", "%sDTR --check c", dtrs[i][0]);
         RUN_FAILS(1, "cannot open gone.txt", "%sDTR --check c", dtrs[i][0]);
     }
 }

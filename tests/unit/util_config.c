@@ -32,7 +32,7 @@ static dt_status load(const char *path, settings *out, const dt_observer *observ
 
 TEST(config_reads_any_case_spacing_and_line_ending)
 {
-    RUN("mkdir folder");
+    RUN("mkdir -p 'folder/my maps' && touch 'folder/my maps/hill#2.asc'");
     write_text("folder/a.cfg", "\xEF\xBB\xBF# first\r\ntest_config_file\r\n"
                                "DBSERV_HZ\t0.5f # trailing\r"
                                "  max_clients = 010\n"
@@ -57,6 +57,7 @@ TEST(config_reads_utf16_as_notepad_saves_it)
         dt_put_u16(&bytes, (uint16_t)((uint8_t)*text << 8));
     CHECK_OK(dt_file_write("a.cfg", bytes.data, bytes.size, &test_error));
     dt_buffer_free(&bytes);
+    write_text("\xC3\xA9 #1", "\n");
 
     settings got;
     CHECK_OK(load("a.cfg", &got, NULL));
