@@ -121,8 +121,11 @@ await withBrowser(async (browser) => {
 
   await check('a click pours water', async () => {
     await use('pour');
-    // A message soon goes, so it is noted as it comes.
-    await page.$eval('#messages', (list) => new MutationObserver(() => (window.said ??= list.textContent)).observe(list, { childList: true }));
+    // A message soon goes, so it is noted as it comes. Earlier ones may still be there.
+    await page.$eval('#messages', (list) => {
+      const note = (changes) => (window.said ??= changes.flatMap((change) => [...change.addedNodes])[0]?.textContent);
+      new MutationObserver(note).observe(list, { childList: true });
+    });
     await page.keyboard.press('Enter');
     assert.equal(await until('it says something', () => page.evaluate(() => window.said)), 'Pouring 50 m³.');
     await until('there is water', () => JSON.parse(site.dtctl('status', '--json')).water.stored_m3 > 0);
