@@ -28,7 +28,8 @@ static dt_status point_quickly(const dtdb_plane *plane, double x, double y, floa
 }
 
 /* Instructions with three operands need fewer copies between registers. */
-DT_FOR_AVX2 static dt_status point_with_avx2(const dtdb_plane *plane, double x, double y, float *value)
+DT_FOR_AVX2 static dt_status point_with_avx2(const dtdb_plane *plane, double x, double y,
+                                             float *value)
 {
     return dtdb_quick_value(plane, x, y, DTDB_ANY_VERSION, value, NULL)
                ? DT_OK
