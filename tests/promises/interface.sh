@@ -53,10 +53,10 @@ options() {
     help=$("$DT_BUILD/bin/$1" "${@:2}" --help)
     sed -nE "/--(help|version) /d; s/^  (-., )?(--[a-z0-9-]+).*/command $*: \2/p" <<<"$help"
     sed -nE "s/^  (-[^h-]), .*/command $*: \1/p" <<<"$help"
-    for command in $(sed -nE '/^Commands/,/^$/s/^  ([a-z-]+) .*/\1/p' <<<"$help"); do
+    while read -r command; do
         echo "command $1 $command"
         options "$1" "$command"
-    done
+    done < <(sed -nE '/^Commands/,/^$/s/^  ([a-z-]+) .*/\1/p' <<<"$help")
 }
 
 programs() {
