@@ -76,6 +76,19 @@ static double cpu_with_client(const bench_site *site)
     return bench_site_cpu_seconds(site) + bench_cpu_seconds(0);
 }
 
+/* A service moves new ground onto huge pages up to a second later. Without this wait, a small job
+ * would escape that work, and a large one would pass it on to its next step. */
+static double cpu_at_rest(const bench_site *site)
+{
+    double before_s, now_s = bench_site_cpu_seconds(site);
+    do {
+        before_s = now_s;
+        dt_clock_sleep(1100 * DT_MS);
+        now_s = bench_site_cpu_seconds(site);
+    } while (now_s - before_s > 0.01);
+    return before_s;
+}
+
 static void remove_site(const bench_site *site)
 {
     bench_site_down(site);
@@ -124,7 +137,7 @@ static void terrain(sheet *s)
                  bench_weigh("dtctl init site --terrain in.tif --dis 127.255.255.255:%d >/dev/null",
                              bench_free_port()));
     bench_site site = bench_site_up("site", "none");
-    note_cpu(s, "starting the services", bench_site_cpu_seconds(&site));
+    note_cpu(s, "starting the services", cpu_at_rest(&site));
     note_memory(s, &site);
     note_command(s, "exporting all of it", bench_weigh("dtctl export site nowhere.dtg"));
     remove_site(&site);
@@ -168,7 +181,7 @@ static void join_late(sheet *s, const bench_site *near, dt_terrain *ours)
     while (bench_status(dt_terrain_client(theirs), "replication/items") < items)
         dt_clock_sleep(20 * DT_MS);
     note_cpu(s, "a late joiner takes them, at both sites",
-             bench_site_cpu_seconds(near) - before_s + bench_site_cpu_seconds(&far));
+             bench_site_cpu_seconds(near) - before_s + cpu_at_rest(&far));
     note_memory(s, &far);
     bench_require(bench_digest(dt_terrain_ground(ours)) == bench_digest(dt_terrain_ground(theirs)),
                   "the sites differ");
@@ -187,8 +200,7 @@ static void changes(sheet *s, double side_m)
     double before_s = bench_site_cpu_seconds(&site);
     for (int i = 0; i < s->scale * USUAL_CRATERS; i++)
         bench_dig(client, (dt_rect){10, 10, 10 + side_m, 10 + side_m}, &random);
-    note_cpu(s, "writing, with the journal and the history",
-             bench_site_cpu_seconds(&site) - before_s);
+    note_cpu(s, "writing, with the journal and the history", cpu_at_rest(&site) - before_s);
     note_memory(s, &site);
 
     before_s = bench_site_cpu_seconds(&site);
@@ -205,7 +217,7 @@ static void changes(sheet *s, double side_m)
 
     bench_site_down(&site);
     site = bench_site_up("near", "none");
-    note_cpu(s, "restarting", bench_site_cpu_seconds(&site));
+    note_cpu(s, "restarting", cpu_at_rest(&site));
     note(s, "  the services' peak memory, over an empty site's", "MB",
          bench_site_megabytes(&site, "status", "VmHWM") - s->empty_mb);
     remove_site(&site);
