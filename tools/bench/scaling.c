@@ -11,9 +11,11 @@
 
 #include <assert.h>
 #include <math.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 enum {
+    USUAL_BYTES = 60000000,
     USUAL_POSTS = 10000000,
     USUAL_ENTITIES = BENCH_TANKS / 10,
     USUAL_CLIENTS = 20,
@@ -112,6 +114,32 @@ static void compare(sheet *s, const char *title, void (*job)(sheet *), size_t ro
     for (row *r = s->rows; r < s->rows + s->row_count; r++)
         bench_ratio(r->what, bench_median(r->large, rounds), bench_median(r->usual, rounds),
                     r->unit, MOST_GROWTH);
+}
+
+/* ---- The machine ---- */
+
+static double fill_ms(size_t bytes)
+{
+    dt_clock_sleep(4000 * DT_MS); /* for the host to take back what is free */
+    double before_s = bench_cpu_seconds(0);
+    volatile char *memory = malloc(bytes);
+    bench_require(memory, "out of memory");
+    for (size_t at = 0; at < bytes; at += 4096)
+        memory[at] = 1;
+    free((void *)memory);
+    return 1000 * (bench_cpu_seconds(0) - before_s);
+}
+
+/* A virtual machine keeps few free pages at hand, and pays more for the rest. */
+static void compare_new_memory(void)
+{
+    double usual[MOST_ROUNDS], large[MOST_ROUNDS];
+    for (size_t round = 0; round < MOST_ROUNDS; round++) {
+        usual[round] = fill_ms(USUAL_BYTES);
+        large[round] = fill_ms((size_t)GROWTH * USUAL_BYTES);
+    }
+    bench_ratio("a bare loop that touches 600 MB of new memory; 60",
+                bench_median(large, MOST_ROUNDS), bench_median(usual, MOST_ROUNDS), "CPU ms", 0);
 }
 
 /* ---- Terrain ---- */
@@ -299,6 +327,7 @@ int main(void)
     s.empty_mb = resident_mb(&empty);
     remove_site(&empty);
 
+    compare_new_memory();
     compare(&s, "Terrain of 100 million posts, and of 10 million:", terrain, 3);
     compare(&s, "50,000 entities, and 5,000:", entities, 5);
     compare(&s, "20,000 craters, and 2,000, spread out alike:", changes_spread_out, 3);
