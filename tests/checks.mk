@@ -73,7 +73,7 @@ fuzz:
 	    CFLAGS="-O1 -g $(SANITIZERS) -fsanitize=fuzzer-no-link"
 
 $(BUILD)/tests/fuzz: LDFLAGS += -fsanitize=fuzzer
-run-fuzz: $(BUILD)/bin/terrainServ $(BUILD)/tests/fuzz
+run-fuzz: $(BUILD)/bin/terrainServ $(BUILD)/bin/entityServ $(BUILD)/tests/fuzz
 	@$(WITH_PROGRAMS) bash tests/fuzz/run.sh $(ONLY)
 
 SOAK_SECONDS ?= 1800
