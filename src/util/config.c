@@ -77,10 +77,11 @@ static bool starts_with_number(const char *line)
 
 /* A missing file is found here, while its line is known. It is then forgotten, so that whoever
  * goes on to read the files does not report it again. */
-static dt_status locate(const dt_config *config, char *path, dt_error *error)
+static dt_status locate(const dt_config *config, const dt_field *field, dt_error *error)
 {
+    char *path = field->path;
     DT_TRY(dt_path_beside(path, config->path, path, error));
-    if (access(path, R_OK) == 0)
+    if (field->may_be_missing || access(path, R_OK) == 0)
         return DT_OK;
     dt_error_set_errno(error, "cannot open %s", path);
     *path = '\0';
@@ -93,7 +94,7 @@ static void store(dt_config *config, const dt_field *field, const char *name, ch
     dt_status status = *value ? dt_field_store(field, unquote(value), &fault)
                               : dt_fail(&fault, DT_INVALID, "it has no value");
     if (status == DT_OK && field->path)
-        status = locate(config, field->path, &fault);
+        status = locate(config, field, &fault);
     if (status != DT_OK)
         dt_config_fault(config, config->line, "%s: %s", name, fault.message);
 }

@@ -16,7 +16,7 @@ typedef struct dt_field {
     int *integer;      /* with `choices`, the index of the one named */
     double *real;      /* `count` of them if that is set */
     const char **text; /* points into argv; not for settings */
-    char *path;        /* DT_PATH_BYTES; a setting's is relative to its file, and must exist */
+    char *path;        /* DT_PATH_BYTES; in a configuration, relative to that file */
     /* Says what is wrong with the value; the caller says where it stands. */
     dt_status (*parse)(void *context, char *value, dt_error *error);
     void *context;
@@ -26,7 +26,8 @@ typedef struct dt_field {
     const char *const *choices; /* ends with NULL */
     bool *given;                /* set if the field appears */
     bool required;
-    bool repeats; /* a setting may appear more than once; any option may */
+    bool may_be_missing; /* the file at a setting's path is not always read */
+    bool repeats;        /* a setting may appear more than once; any option may */
 } dt_field;
 
 #define DT_MAX_FIELDS 96 /* in one table */

@@ -16,7 +16,6 @@ enum plane {
 };
 
 typedef struct tool {
-    const char *path;
     char mesh[DT_PATH_BYTES];
     bool built_in;
     int plane;
@@ -29,13 +28,6 @@ typedef struct tool {
 bool dt_blade_is_built_in(const char *name)
 {
     return strcmp(name, "straight") == 0 || strcmp(name, "vee") == 0;
-}
-
-/* The mesh need not exist, since stretches take its place. */
-static dt_status parse_mesh(void *context, char *value, dt_error *error)
-{
-    tool *t = context;
-    return dt_path_beside(t->mesh, t->path, value, error);
 }
 
 static dt_status parse_stretches(void *context, char *value, dt_error *error)
@@ -53,10 +45,10 @@ static dt_status parse_stretches(void *context, char *value, dt_error *error)
 
 static dt_status read_tool(const char *path, const dt_observer *observer, tool *t, dt_error *error)
 {
-    *t = (tool){path,           .plane = PLANE_XZ, .unit_m = 1, .height_m = 1.2,
-                .rake_deg = 60, .scale = {1, 1, 1}};
+    *t =
+        (tool){.plane = PLANE_XZ, .unit_m = 1, .height_m = 1.2, .rake_deg = 60, .scale = {1, 1, 1}};
     const dt_field fields[] = {
-        {"data_file", .parse = parse_mesh, .context = t},
+        {"data_file", .path = t->mesh, .may_be_missing = true}, /* stretches take its place */
         {"digging_plane", .integer = &t->plane, .min = PLANE_XY, .max = PLANE_XZ},
         {"stretch_count", .parse = parse_stretches, .context = t->edge, .count = 2},
         {"unit_m", .real = &t->unit_m, .min = 1e-6, .max = 1000},
